@@ -27,7 +27,7 @@ var AntiEntropy = &bench.Experiment{
 		param.Float("rate", 1, 0.001, 1e6, "writes a round"),
 		param.Bool("adaptive", false, "whether the time between a node's calls doubles while there is no news"),
 		param.Int("max_interval", 16, 2, 1000, "the most rounds between calls, if adaptive"),
-		param.Int("payload", 64, 0, 1<<10, "bytes in a value"),
+		param.Bytes("payload", 64, 0, 1<<10, "bytes in a value"),
 	}.With(scenario.Params()...),
 	Metrics: []bench.Metric{
 		{Name: "rounds", Unit: "rounds", Better: bench.Lower, Completed: true, Scales: true, Help: "rounds from the last write until all replicas were equal"},

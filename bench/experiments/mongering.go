@@ -21,7 +21,7 @@ var Mongering = &bench.Experiment{
 		param.Bool("feedback", true, "whether a contact is needless only if the receiver says so"),
 		param.Int("k", 3, 1, 255, "how long interest lasts"),
 		param.Int("backup", 0, 1, 1000, "rounds between anti-entropy exchanges, which remove the residue").Optional(),
-		param.Int("payload", 64, 1, 1<<30, "bytes in the rumor; each message has one more"),
+		param.Bytes("payload", 64, 1, 1<<30, "bytes in the rumor; each message has one more"),
 	}.With(scenario.Params()...),
 	Metrics: []bench.Metric{
 		{Name: "residue", Unit: bench.Share, Better: bench.Lower, Help: "share of the running nodes that never heard the rumor"},

@@ -21,7 +21,7 @@ var Rumor = &bench.Experiment{
 	Params: param.Set{
 		param.Choice("mode", []string{"push", "pull", "push-pull"}, "whether those who know tell, those who do not ask, or both"),
 		param.Int("fanout", 1, 1, 1000, "different neighbours that a node calls each round"),
-		param.Int("payload", 64, 0, 1<<30, "bytes in the rumor; each message has one more"),
+		param.Bytes("payload", 64, 0, 1<<30, "bytes in the rumor; each message has one more"),
 	}.With(scenario.Params()...),
 	Metrics: bench.Metrics(bench.Metric{Name: "coverage", Unit: bench.Share, Better: bench.Higher,
 		Help: "share of the running nodes that had the rumor at the end"}),

@@ -24,10 +24,10 @@ var Scuttlebutt = &bench.Experiment{
 		param.Int("authors", 0, 1, 1<<30, "how many of the nodes write; all, unless given").Optional(),
 		param.Share("follow", 1, "a node's chance of following each feed but its own"),
 		{Name: "online", Kind: param.KindShare, Default: "1", Min: 0.001, Max: 1, Help: "a node's chance of being online in each round"},
-		param.Int("mtu", 0, 1, 1<<30, "the most bytes in a message").Optional(),
+		param.Bytes("mtu", 0, 1, 1<<30, "the most bytes in a message").Optional(),
 		param.Choice("order", []string{"depth", "breadth"}, "under mtu, whether the longest backlog goes first, or an entry of each feed in turn"),
 		param.Int("keep", 0, 0, 1_000_000, "entries kept of each feed, behind a signed snapshot; 0 keeps all"),
-		param.Int("payload", 64, 0, 1<<16, "bytes of content in an entry"),
+		param.Bytes("payload", 64, 0, 1<<16, "bytes of content in an entry"),
 	}.With(scenario.Params()...).With(param.Int("n", 100, 1, 2_000_000_000, "number of nodes")),
 	Schedules: []string{string(sim.Cycles), string(sim.Rounds), string(sim.Timed)},
 	Metrics: bench.Metrics(

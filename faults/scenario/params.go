@@ -44,7 +44,7 @@ var shared = param.Set{
 	param.Bool("forget", false, "whether they come back with their state lost").Optional(),
 	{Name: "partition", Kind: param.KindRounds, Max: faults.MaxRound, Help: "rounds in which the network is cut into random halves: 20, or 5..20"},
 	param.Bool("one_way", false, "whether one half of the partition still hears the other").Optional(),
-	param.Int("max_size", 0, 1, 1<<31-1, "messages of more bytes are dropped").Optional(),
+	param.Bytes("max_size", 0, 1, 1<<31-1, "messages of more bytes are dropped").Optional(),
 }
 
 // Params returns the named shared parameters, or all of them if none is named.

@@ -61,7 +61,7 @@ func feedSuite(protocol func(props.Case) replicator) *props.Suite[scuttlebutt.St
 	s.Params = param.Set{
 		{Name: "online", Kind: param.KindShare, Default: "1", Min: 0.05, Max: 1, Help: "a node's chance of being online in each round"},
 		param.Share("follow", 1, "a node's chance of following each feed but its own"),
-		param.Int("mtu", 0, leastMTU, 1<<30, "the most bytes in a message").Optional(),
+		param.Bytes("mtu", 0, leastMTU, 1<<30, "the most bytes in a message").Optional(),
 		param.Choice("order", []string{"depth", "breadth"}, "which entries go first under mtu"),
 		param.Int("keep", 0, 0, 1000, "entries kept of each feed; 0 keeps all"),
 	}

@@ -26,7 +26,7 @@ var Experiment = &bench.Experiment{
 	Params: scenario.Params().With(
 		sparseByDefault(),
 		param.Int("updates", 20, 1, MaxUpdates, "updates that node 0 broadcasts"),
-		param.Int("payload", 1000, 0, 1<<20, "bytes in an update"),
+		param.Bytes("payload", 1000, 0, 1<<20, "bytes in an update"),
 	),
 	Trial: func(t *bench.Trial) error {
 		updates := t.Params.Int("updates")

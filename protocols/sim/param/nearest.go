@@ -31,6 +31,18 @@ func Unknown(what, word string, names []string) error {
 	return fmt.Errorf("unknown %s %.80q: choose from %s", what, word, strings.Join(names, ", "))
 }
 
+// Distinct refuses names of which two are the same to someone who types them.
+func Distinct(names []string) error {
+	seen := make(map[string]bool, len(names))
+	for _, name := range names {
+		if seen[fold(name)] {
+			return fmt.Errorf("%.80s is given twice", name)
+		}
+		seen[fold(name)] = true
+	}
+	return nil
+}
+
 // fold removes the differences that people do not mean: case, and - against _.
 func fold(word string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(word)), "_", "-")

@@ -16,7 +16,7 @@ type Kind string
 
 // The kinds of parameter.
 const (
-	KindInt      Kind = "integer"        // 1000, 1e6, 1_000_000, 2^20
+	KindInt      Kind = "integer"        // 1000, 1e6, 1_000_000, 2^20, 10k, 1M
 	KindFloat    Kind = "number"         // 1.5, 1e-6
 	KindShare    Kind = "share"          // 0.05, 5%
 	KindBool     Kind = "boolean"        // true, no, on
@@ -38,11 +38,20 @@ type Param struct {
 	Min, Max float64
 	// Choices holds a choice's values, or words that another kind also takes.
 	Choices []string
+
+	bytes bool
 }
 
 // Int declares a whole number.
 func Int(name string, def, lo, hi int, help string) Param {
 	return Param{Name: name, Help: help, Kind: KindInt, Default: Value(strconv.Itoa(def)), Min: float64(lo), Max: float64(hi)}
+}
+
+// Bytes declares a size. It takes no k or M, which may or may not mean 1024.
+func Bytes(name string, def, lo, hi int, help string) Param {
+	p := Int(name, def, lo, hi, help)
+	p.bytes = true
+	return p
 }
 
 // Float declares a real number.
@@ -102,7 +111,11 @@ func (p Param) Parse(text string) (Value, error) {
 	case KindChoice:
 		return "", Unknown(p.Name, text, p.Choices)
 	}
-	v, lo, hi, ok := parse(p.Kind, strings.ToLower(text))
+	plain, err := p.withoutSuffix(text)
+	if err != nil {
+		return "", err
+	}
+	v, lo, hi, ok := parse(p.Kind, strings.ToLower(plain))
 	if !ok || lo < p.Min || hi > p.Max || lo > hi {
 		return "", fmt.Errorf("%s=%s is not possible: %s takes %s", p.Name, text, p.Name, p.Range())
 	}

@@ -52,6 +52,21 @@ func parse(kind Kind, text string) (v Value, lo, hi float64, ok bool) {
 	return "", 0, 0, false
 }
 
+// withoutSuffix spells out the k or M of a count, such as 10k.
+func (p Param) withoutSuffix(text string) (string, error) {
+	digits, suffix := text[:len(text)-1], text[len(text)-1:]
+	exponent, known := map[string]string{"k": "e3", "K": "e3", "M": "e6", "m": ""}[suffix]
+	switch {
+	case p.Kind != KindInt || !known || digits == "" || strings.Trim(digits, "0123456789._") != "":
+		return text, nil
+	case p.bytes:
+		return "", fmt.Errorf("%s=%s is ambiguous: write the number of bytes, such as 1000 or 2^10", p.Name, text)
+	case suffix == "m":
+		return "", fmt.Errorf("%s=%s is ambiguous: it is a count, not minutes, and a million is 1M", p.Name, text)
+	}
+	return digits + exponent, nil
+}
+
 func ends(text string) (first, last string) {
 	first, last, ranged := strings.Cut(text, "..")
 	if !ranged {
