@@ -57,22 +57,24 @@ func (e *Experiment) check() error {
 		return errors.New("an experiment needs a Name and a Trial")
 	}
 	d := e.Declaration()
-	for i, m := range d.Metrics {
+	for _, m := range d.Metrics {
 		switch {
 		case m.Name == "" || strings.ContainsFunc(m.Name, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }):
 			return fmt.Errorf("%s: a metric's name is one word, not %q", e.Name, m.Name)
-		case d.column(m.Name) != i:
-			return fmt.Errorf("%s declares the metric %s twice", e.Name, m.Name)
 		case m.Better != "" && m.Better != Lower && m.Better != Higher:
 			return fmt.Errorf("%s: %s is better %q, which is neither lower nor higher", e.Name, m.Name, m.Better)
 		case m.Completed && d.column(Complete.Name) < 0:
 			return fmt.Errorf("%s: %s covers only completed trials, so the metric complete must be declared too", e.Name, m.Name)
 		}
 	}
+	var series []string
 	for _, s := range d.Series {
-		if s.Shape != Timeline && s.Shape != Histogram && s.Shape != Path {
+		if series = append(series, s.Name); s.Shape != Timeline && s.Shape != Histogram && s.Shape != Path {
 			return fmt.Errorf("%s: the series %q needs a Shape", e.Name, s.Name)
 		}
+	}
+	if err := cmp.Or(param.Distinct(d.metricNames()), param.Distinct(series), param.Distinct(e.Params.Names())); err != nil {
+		return fmt.Errorf("in the declaration of %s, %w", e.Name, err)
 	}
 	return nil
 }

@@ -59,3 +59,23 @@ func FuzzReadSuite(f *testing.F) {
 		}
 	})
 }
+
+func TestARepeatedKeyIsRefused(t *testing.T) {
+	const header = `{"hearsay":1,"experiments":[{"name":"a","metrics":[{"name":"x"}]}],"cells":[{"experiment":"a","trials":2}]}` + "\n"
+	for _, text := range []string{
+		strings.Replace(header, `"trials":2`, `"trials":2,"trials":1`, 1),
+		header + `{"cell":0,"trial":0,"seed":0,"seconds":1,"experiment":"a","params":{},"metrics":{"x":1,"x":2}}` + "\n",
+	} {
+		_, err := bench.Read(strings.NewReader(text))
+		wantError(t, err, "is given twice")
+	}
+	const sweep = "[[sweep]]\nexperiment = 'rumor'\n"
+	for text, want := range map[string]string{
+		"seed = 1\nseed = 2\n" + sweep:                            "line 2",
+		"seed = 1\nSeed = 2\n" + sweep:                            "seed is given twice",
+		sweep + "tolerances = { rounds = '5%', Rounds = '9%' }\n": "rounds is given twice",
+	} {
+		_, err := suiteStudy(t, text, bench.Options{})
+		wantError(t, err, want)
+	}
+}

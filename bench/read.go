@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/hearsay/hearsay/protocols/sim/textfile"
 )
 
 // formatVersion is the version of the results files that this code writes.
@@ -131,7 +133,7 @@ func readHeader(text []byte) (*Results, error) {
 		return nil, fmt.Errorf("the file has format version %d and this program reads version %d: upgrade hearsay", peek.Version, formatVersion)
 	}
 	var first firstLine
-	if err := json.Unmarshal(text, &first); err != nil {
+	if err := textfile.Unmarshal(text, &first); err != nil {
 		return nil, fmt.Errorf("the header is damaged: %w", err)
 	}
 	for i, c := range peek.Cells {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/hearsay/hearsay/protocols/sim/param"
+	"github.com/hearsay/hearsay/protocols/sim/textfile"
 )
 
 // A line is a trial as a results file holds it. Experiment and params repeat
@@ -95,7 +96,7 @@ func (c codec) decode(text []byte, r *Record) error {
 		return nil
 	}
 	var l line
-	if err := json.Unmarshal(text, &l); err != nil {
+	if err := textfile.Unmarshal(text, &l); err != nil {
 		return err
 	}
 	if l.Cell == nil || l.Trial == nil {

@@ -5,20 +5,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/hearsay/hearsay/protocols/sim/param"
+	"github.com/hearsay/hearsay/protocols/sim/textfile"
 )
 
 // typed returns a TOML value as it would be typed on the command line.
@@ -64,17 +61,9 @@ const largestSuite = 1 << 20
 
 // ReadSuite reads a suite from a TOML file.
 func ReadSuite(path string) (Suite, error) {
-	f, err := os.Open(path)
+	data, err := textfile.Read(path, "a suite", largestSuite)
 	if err != nil {
 		return Suite{}, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, largestSuite+1))
-	if err != nil {
-		return Suite{}, err
-	}
-	if len(data) > largestSuite {
-		return Suite{}, fmt.Errorf("%s is over %d MiB, the limit for a suite", path, largestSuite>>20)
 	}
 	s, err := parseSuite(data)
 	if err != nil {
@@ -86,9 +75,12 @@ func ReadSuite(path string) (Suite, error) {
 
 func parseSuite(data []byte) (Suite, error) {
 	var file suiteFile
-	text := transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))
-	if err := toml.NewDecoder(text).DisallowUnknownFields().Decode(&file); err != nil {
+	var tree map[string]any
+	if err := cmp.Or(toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file), toml.Unmarshal(data, &tree)); err != nil {
 		return Suite{}, locate(err)
+	}
+	if err := keysOnce(tree); err != nil {
+		return Suite{}, err
 	}
 	if len(file.Sweep) == 0 {
 		return Suite{}, errors.New("a suite needs at least one [[sweep]]")
@@ -109,6 +101,24 @@ func parseSuite(data []byte) (Suite, error) {
 		s.Sweeps = append(s.Sweeps, sweep)
 	}
 	return s, nil
+}
+
+// keysOnce refuses two spellings of one key, such as seed and Seed. TOML tells
+// them apart, and a suite would keep only one.
+func keysOnce(value any) (err error) {
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			err = cmp.Or(err, keysOnce(item))
+		}
+	case map[string]any:
+		keys := slices.Sorted(maps.Keys(v))
+		err = param.Distinct(keys)
+		for _, key := range keys {
+			err = cmp.Or(err, keysOnce(v[key]))
+		}
+	}
+	return err
 }
 
 var trialsParam = param.Int("trials", DefaultTrials, 1, MaxTrials, "")

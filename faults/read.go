@@ -1,18 +1,11 @@
 package faults
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
-	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/hearsay/hearsay/protocols/sim/textfile"
 )
 
 const largestPlan = 16 << 20
@@ -21,69 +14,18 @@ const largestPlan = 16 << 20
 // given twice and one with no effect are errors, as the fault that each was meant
 // for would never happen.
 func ReadFile(path string) (Plan, error) {
-	f, err := os.Open(path)
+	data, err := textfile.Read(path, "a fault plan", largestPlan)
 	if err != nil {
 		return Plan{}, err
 	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), largestPlan+1))
-	if err != nil {
-		return Plan{}, err
+	var p Plan
+	if err = textfile.UnmarshalStrict(data, &p); err == nil {
+		err = p.idle()
 	}
-	if len(data) > largestPlan {
-		return Plan{}, fmt.Errorf("%s is over %d MiB, the limit for a fault plan", path, largestPlan>>20)
-	}
-	p, err := decode(data)
 	if err != nil {
 		return Plan{}, fmt.Errorf("%s is not a fault plan: %w", path, err)
 	}
 	return p, nil
-}
-
-func decode(data []byte) (p Plan, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	switch err = decoder.Decode(&p); {
-	case errors.Is(err, io.EOF):
-		return p, errors.New("it is empty")
-	case err == nil && len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
-		return p, errors.New("more follows the closing brace")
-	case err == nil:
-		return p, cmp.Or(fieldsOnce(json.NewDecoder(bytes.NewReader(data))), p.idle())
-	}
-	line := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
-	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = fmt.Errorf("line %d: %w", line(e.Offset), err)
-	} else if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		field := cmp.Or(e.Field[strings.LastIndexByte(e.Field, '.')+1:], "a plan")
-		err = fmt.Errorf("line %d: %s cannot be a JSON %s", line(e.Offset), field, e.Value)
-	}
-	return p, err
-}
-
-// fieldsOnce reads one value and refuses a repeated field, of which
-// encoding/json would keep only the last.
-func fieldsOnce(in *json.Decoder) error {
-	open, err := in.Token()
-	if _, nested := open.(json.Delim); !nested {
-		return err
-	}
-	var seen []string
-	for in.More() {
-		if open == json.Delim('{') {
-			key, _ := in.Token()
-			name := strings.ToLower(fmt.Sprint(key))
-			if slices.Contains(seen, name) {
-				return fmt.Errorf("%q is given twice in one object", name)
-			}
-			seen = append(seen, name)
-		}
-		if err := fieldsOnce(in); err != nil {
-			return err
-		}
-	}
-	_, err = in.Token()
-	return err
 }
 
 // idle refuses a part of a plan that could have no effect. Validate allows

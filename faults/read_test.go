@@ -20,7 +20,7 @@ func TestReadFile(t *testing.T) {
 		`{"loss": "10%"}`:                  "line 1: loss cannot be a JSON string",
 		`{"max_delay": 3}`:                 "no effect without delay",
 		`{"crashes": [{"round": 3}]}`:      "needs nodes or a share",
-		`{"crashes": [{"share": 0.1}], "Crashes": [{"nodes": [1]}]}`: `"crashes" is given twice`,
+		`{"crashes": [{"share": 0.1}], "Crashes": [{"nodes": [1]}]}`: `"Crashes" is given twice`,
 		`{"crashes": [{"nodes": [1], "nodes": [2]}]}`:                `"nodes" is given twice`,
 		" ": "empty",
 	} {

@@ -83,18 +83,10 @@ func (c Case) validate(p Property) (Case, error) {
 			return c, fmt.Errorf("the operation %q is at node %d in round %d, outside a run of %d nodes", op.Kind, op.Node, op.Round, c.N())
 		}
 	}
-	given := c.Params
-	c.Params = ownParams(p.Params).Defaults()
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		declared, err := ownParams(p.Params).Find(name)
-		if err != nil {
-			return c, err
-		}
-		if c.Params[declared.Name], err = declared.Parse(given.Text(name)); err != nil {
-			return c, err
-		}
-	}
-	return c, nil
+	own := ownParams(p.Params)
+	given, err := own.Parse(pinArgs(c.Params))
+	c.Params = own.Fill(given)
+	return c, err
 }
 
 // ownParams returns the parameters that a scenario does not hold.

@@ -1,19 +1,15 @@
 package props
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/hearsay/hearsay/protocols/sim/textfile"
 )
 
 const (
@@ -60,12 +56,7 @@ func (x *Counterexample) Save(dir string) (string, error) {
 
 // ReadCase reads a saved case, and the name of the property that it belongs to.
 func ReadCase(path string) (property string, c Case, err error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", c, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxCaseSize+1))
+	data, err := textfile.Read(path, "a case", maxCaseSize)
 	if err != nil {
 		return "", c, err
 	}
@@ -77,13 +68,9 @@ func ReadCase(path string) (property string, c Case, err error) {
 }
 
 func decodeCase(data []byte) (file caseFile, err error) {
-	if len(data) > maxCaseSize {
-		return file, fmt.Errorf("a case file is at most %d MiB", maxCaseSize>>20)
-	}
-	if err := json.Unmarshal(data, &file.caseHeader); err != nil {
-		return file, withLine(data, err)
-	}
-	switch {
+	// The header is judged first, since a newer case may not fit this one's types.
+	switch unread := json.Unmarshal(data, &file.caseHeader); {
+	case unread != nil: // reported below, with its line
 	case file.Format != caseFormat:
 		return file, fmt.Errorf("not a case file: its format is not %q", caseFormat)
 	case file.Version > caseVersion:
@@ -91,22 +78,6 @@ func decodeCase(data []byte) (file caseFile, err error) {
 	case file.Version < 1:
 		return file, errors.New("the case has no version")
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	return file, withLine(data, decoder.Decode(&file))
-}
-
-// goNames drops the embedded types that a decoder puts into a field's path.
-var goNames = strings.NewReplacer("Case.", "", "Scenario.", "", "Group.", "", "Window.", "")
-
-func withLine(data []byte, err error) error {
-	var offset int64
-	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-		offset = e.Offset
-	} else if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, err = e.Offset, fmt.Errorf("%q cannot be %s", goNames.Replace(e.Field), e.Value)
-	} else {
-		return err
-	}
-	return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:offset], []byte("\n")), err)
+	err = textfile.UnmarshalStrict(data, &file)
+	return file, err
 }

@@ -64,6 +64,8 @@ func TestEditedCases(t *testing.T) {
 		{`"until": 4`, `"until": 0`, "never heal"},
 		{`"until": 4`, `"until": 99999999`, "up to 100000 rounds"},
 		{`"seed": 3`, `"sede": 3`, "sede"},
+		{`"seed": 3`, `"seed": 3, "Seed": 4`, `line 2: "Seed" is given twice`},
+		{`"until": 4`, `"until": 4, "crashes": []`, `line 3: "crashes" is given twice`},
 		{`"seed": 3`, `"params": {"n": 3}`, "unknown parameter"},
 		{`"seed": 3`, `"rounds": -1`, "negative"},
 		{`"node": 0`, `"node": -1`, "outside a run"},

@@ -58,15 +58,21 @@ func (r *Result) AddFaults(other Result) {
 }
 
 func (r Result) String() string {
+	cases := fmt.Sprint(r.Cases, " cases")
+	if r.Cases == 1 {
+		cases = "1 case"
+	} else if r.Exhaustive && r.Verdict == Holds {
+		cases = "all " + cases
+	}
 	switch {
 	case r.Counterexample != nil:
 		return r.Counterexample.String()
 	case r.Verdict == Holds && r.Kind == Sometimes:
 		return fmt.Sprintf("%s shows in case %d", r.Name, r.Cases)
-	case r.Verdict == Holds && r.Exhaustive:
-		return fmt.Sprintf("%s holds in all %d cases; faults that took effect: %s", r.Name, r.Cases, r.Effects())
 	case r.Verdict == Holds:
-		return fmt.Sprintf("%s holds in %d cases; faults that took effect: %s", r.Name, r.Cases, r.Effects())
+		return fmt.Sprintf("%s holds in %s; faults that took effect: %s", r.Name, cases, r.Effects())
+	case r.Cases == 0:
+		return fmt.Sprintf("%s is %s: %s", r.Name, r.Verdict, r.Reason)
 	}
-	return fmt.Sprintf("%s is %s after %d cases: %s", r.Name, r.Verdict, r.Cases, r.Reason)
+	return fmt.Sprintf("%s is %s after %s: %s", r.Name, r.Verdict, cases, r.Reason)
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/hearsay/hearsay/bench"
+	"github.com/hearsay/hearsay/protocols/sim/textfile"
 )
 
 // baselineVersion is the version of the baselines that this code writes.
@@ -66,7 +67,7 @@ func readBaseline(path string, data []byte) (*Run, error) {
 		switch number++; {
 		case len(bytes.TrimSpace(line)) == 0:
 		case header.Version == 0:
-			if err = json.Unmarshal(line, &header); header.Version > baselineVersion {
+			if err = textfile.Unmarshal(line, &header); header.Version > baselineVersion {
 				return nil, fmt.Errorf("%s has baseline version %d and this program reads version %d: upgrade hearsay", path, header.Version, baselineVersion)
 			}
 		default:
@@ -85,7 +86,7 @@ func readBaseline(path string, data []byte) (*Run, error) {
 
 func (r *Run) readLine(line []byte) error {
 	c, m := new(cell), new(metric)
-	if err := json.Unmarshal(line, c); err != nil {
+	if err := textfile.Unmarshal(line, c); err != nil {
 		return err
 	}
 	if c.Name != "" {
@@ -102,7 +103,9 @@ func (r *Run) readLine(line []byte) error {
 	if m.Name == "" || len(r.cells) == 0 {
 		return errors.New("it is neither a cell nor a cell's metric")
 	}
-	c = r.cells[len(r.cells)-1]
+	if c = r.cells[len(r.cells)-1]; c.metric(m.Name) != nil {
+		return fmt.Errorf("%s of %s is given twice", m.Name, c.Name)
+	}
 	if len(m.Values) != len(m.Counts) || slices.Contains(raw.Values, nil) || !slices.IsSorted(m.Values) || m.N() > c.Trials ||
 		slices.ContainsFunc(m.Counts, func(n int) bool { return n < 1 || n > c.Trials }) {
 		return fmt.Errorf("the values and counts of %s are not a sample of %d trials", m.Name, c.Trials)

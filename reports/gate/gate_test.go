@@ -180,14 +180,19 @@ func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"":       "holds no results",
 		"PASS\n": "holds no results",
-		"BenchmarkA 9 1 ns/op\nBenchmarkA 9 1,5 ns/op\n":      "line 2 is damaged",
-		"BenchmarkA 9 1 ns/op\n--- FAIL: BenchmarkB\n":        "the run failed",
-		`{"hearsay_baseline":2}`:                              "upgrade hearsay",
-		header:                                                "holds 0 of 1 cells",
-		cell + `{"metric":"x","values":[1`:                    "line 3 is damaged",
-		cell + `{"metric":"x","values":[null],"counts":[3]}`:  "line 3 is damaged",
-		cell + `{"metric":"x","values":[1,2],"counts":[3]}`:   "line 3 is damaged",
-		cell + `{"metric":"x","values":[1,2],"counts":[3,3]}`: "line 3 is damaged",
+		"BenchmarkA 9 1 ns/op\nBenchmarkA 9 1,5 ns/op\n":       "line 2 is damaged",
+		"BenchmarkA 9 1 ns/op\n--- FAIL: BenchmarkB\n":         "the run failed",
+		"BenchmarkA 9 1 ns/op\x00\n":                           "control character",
+		"BenchmarkA 9 1 ns/op\n\x00\x00BenchmarkA 9 1 ns/op\n": "line 2 is damaged",
+		"BenchmarkA 9 1 ns/op 2 ns/op\n":                       "ns/op is given twice",
+		header + `{"cell":"a","trials":3,"trials":4}`:          "given twice",
+		cell + `{"metric":"x"}` + "\n" + `{"metric":"x"}`:      "x of a is given twice",
+		`{"hearsay_baseline":2}`:                               "upgrade hearsay",
+		header:                                                 "holds 0 of 1 cells",
+		cell + `{"metric":"x","values":[1`:                     "line 3 is damaged",
+		cell + `{"metric":"x","values":[null],"counts":[3]}`:   "line 3 is damaged",
+		cell + `{"metric":"x","values":[1,2],"counts":[3]}`:    "line 3 is damaged",
+		cell + `{"metric":"x","values":[1,2],"counts":[3,3]}`:  "line 3 is damaged",
 	} {
 		if _, err := gate.ReadFile(file(t, text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/perf/benchfmt"
 
@@ -20,6 +21,7 @@ type benchmark struct {
 	lines     int
 	units     []string
 	values    map[string][]float64
+	lastLine  map[string]int // that had each unit, from 1
 }
 
 // tidy removes the indents and colour codes that a log adds, behind which a
@@ -38,6 +40,8 @@ func tidy(data []byte) (clean []byte, strict map[int]bool, err error) {
 		switch {
 		case bytes.HasPrefix(text, []byte("--- FAIL")), bytes.HasPrefix(text, []byte("FAIL\t")):
 			return nil, nil, fmt.Errorf("line %d: the run failed (%.60q), so its figures are incomplete: fix it and run it again", number, text)
+		case (bytes.Contains(text, []byte("Benchmark")) || bytes.HasPrefix(text, []byte("Unit "))) && bytes.ContainsFunc(text, isControl):
+			return nil, nil, fmt.Errorf("line %d is damaged: it has a control character (%.60q)", number, text)
 		case isResult && len(rest) > 0 && rest[0] != ' ' && rest[0] != ':' && (rest[0] < 'a' || rest[0] > 'z'):
 			strict[number] = !bytes.Contains(rest, []byte("--- SKIP"))
 		case bytes.HasPrefix(text, []byte("Unit ")) && bytes.Contains(text, []byte("=")):
@@ -47,6 +51,8 @@ func tidy(data []byte) (clean []byte, strict map[int]bool, err error) {
 	}
 	return clean, strict, nil
 }
+
+func isControl(r rune) bool { return r != '\t' && unicode.IsControl(r) }
 
 // readText reads the Go benchmark format.
 func readText(path string, data []byte) (*Run, error) {
@@ -67,10 +73,13 @@ func readText(path string, data []byte) (*Run, error) {
 			machines[[3]string{rec.GetConfig("goos"), rec.GetConfig("goarch"), strings.TrimSpace(rec.GetConfig("cpu"))}] = true
 			key := [2]string{rec.GetConfig("pkg"), rec.Name.String()}
 			if byName[key] == nil {
-				byName[key] = &benchmark{pkg: key[0], name: key[1], values: map[string][]float64{}}
+				byName[key] = &benchmark{pkg: key[0], name: key[1], values: map[string][]float64{}, lastLine: map[string]int{}}
 				all = append(all, byName[key])
 			}
-			byName[key].add(rec.Values)
+			if err := byName[key].add(rec.Values); err != nil {
+				_, line := rec.Pos()
+				return nil, fmt.Errorf("%s: line %d is damaged: %w", path, line, err)
+			}
 		}
 	}
 	if err := in.Err(); err != nil {
@@ -103,19 +112,23 @@ func readText(path string, data []byte) (*Run, error) {
 	return run, nil
 }
 
-func (b *benchmark) add(values []benchfmt.Value) {
+func (b *benchmark) add(values []benchfmt.Value) error {
 	b.lines++
 	for _, v := range values {
 		if v.OrigUnit != "" { // people know ns/op, which the reader turns into sec/op
 			v.Value, v.Unit = v.OrigValue, v.OrigUnit
 		}
-		if !slices.Contains(b.units, v.Unit) {
+		switch b.lastLine[v.Unit] {
+		case b.lines:
+			return fmt.Errorf("%s is given twice", v.Unit)
+		case 0:
 			b.units = append(b.units, v.Unit)
 		}
-		if !math.IsNaN(v.Value) && !math.IsInf(v.Value, 0) {
+		if b.lastLine[v.Unit] = b.lines; !math.IsNaN(v.Value) && !math.IsInf(v.Value, 0) {
 			b.values[v.Unit] = append(b.values[v.Unit], v.Value)
 		}
 	}
+	return nil
 }
 
 // commonProcs returns the suffix that go test adds for GOMAXPROCS, such as -8,
