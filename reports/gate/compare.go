@@ -29,6 +29,9 @@ type Options struct {
 	// metric that has no entry.
 	Tolerances map[string]bench.Tolerance
 	WallTime   WallTime
+	// Settings lets runs that share no cell be compared as two settings of the
+	// same sweep, such as mode=push and mode=pull.
+	Settings bool
 }
 
 // WallTime says when to compare wall times.
@@ -54,10 +57,12 @@ const (
 // A Comparison is every change between two runs, and the decision.
 type Comparison struct {
 	// Old and New name the runs.
-	Old     string   `json:"old"`
-	New     string   `json:"new"`
-	Outcome Outcome  `json:"outcome"`
-	Changes []Change `json:"changes"`
+	Old string `json:"old"`
+	New string `json:"new"`
+	// Settings says how the runs differ, if they were compared as two settings.
+	Settings string   `json:"settings,omitempty"`
+	Outcome  Outcome  `json:"outcome"`
+	Changes  []Change `json:"changes"`
 	// Failures are regressions that need no statistics: broken budgets, and panics.
 	Failures []string `json:"failures"`
 	// Problems say what could not be judged, each with its remedy.
@@ -76,11 +81,19 @@ func Compare(before, after *Run, opts Options) (*Comparison, error) {
 		return nil, err
 	}
 	c := &Comparison{Old: before.name, New: after.name, Changes: []Change{}, Failures: []string{}, Problems: []string{}, Notes: []string{}}
-	j := judge{Comparison: c, opts: opts, text: after.text, untimed: whyUntimed(before, after, opts.WallTime)}
-
+	runs := [2]*Run{before, after}
 	partners, unmatched := match(before.cells, after.cells)
+	if opts.Settings && len(unmatched) == len(before.cells) {
+		runs, c.Settings = sideBySide(before, after)
+		partners, unmatched = match(runs[0].cells, runs[1].cells)
+	}
+	if len(unmatched) == len(before.cells) {
+		return nil, fmt.Errorf("%s has %s, and %s has %s: they share no cell, so run the same sweep on both sides",
+			before.name, some(cellNames(before.cells)), after.name, some(cellNames(after.cells)))
+	}
+	j := judge{Comparison: c, opts: opts, text: after.text, untimed: whyUntimed(runs[0], runs[1], opts.WallTime)}
 	var added []string
-	for i, now := range after.cells {
+	for i, now := range runs[1].cells {
 		c.Failures = append(c.Failures, now.overBudget...)
 		if partners[i] == nil {
 			added = append(added, now.Name)
@@ -130,35 +143,6 @@ func (o Options) check(r *Run) error {
 		}
 	}
 	return nil
-}
-
-// match returns the old cell that goes with each new one, and the names of the
-// old cells left over. Exact keys are matched first.
-func match(before, after []*cell) (partners []*cell, unmatched []string) {
-	byKey, taken := map[string][]*cell{}, map[*cell]bool{}
-	for _, c := range before {
-		for _, key := range c.Keys {
-			byKey[key] = append(byKey[key], c)
-		}
-	}
-	partners = make([]*cell, len(after))
-	for level := range 3 {
-		for i, c := range after {
-			if partners[i] != nil || level >= len(c.Keys) {
-				continue
-			}
-			candidates := byKey[c.Keys[level]]
-			if k := slices.IndexFunc(candidates, func(old *cell) bool { return !taken[old] }); k >= 0 {
-				partners[i], taken[candidates[k]] = candidates[k], true
-			}
-		}
-	}
-	for _, c := range before {
-		if !taken[c] {
-			unmatched = append(unmatched, c.Name)
-		}
-	}
-	return partners, unmatched
 }
 
 // whyUntimed returns the reason not to compare wall times, if there is one.

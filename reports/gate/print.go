@@ -30,7 +30,7 @@ func (c *Comparison) Summary() string {
 		parts = []string{"nothing compared"}
 	}
 	lead := map[Outcome]string{Pass: "No regression", Regression: "Regression", Undecided: "No verdict"}[c.Outcome]
-	return lead + ": " + strings.Join(parts, ", ") + "."
+	return cmp.Or(c.Settings, lead) + ": " + strings.Join(parts, ", ") + "."
 }
 
 // Ranked returns the changes that have one of the verdicts, in the verdicts'
@@ -186,7 +186,7 @@ func (c *Comparison) text(out *bytes.Buffer, all bool) error {
 
 func (c *Comparison) markdown(out *bytes.Buffer) error {
 	const most = 100 // rows or lines in one place: GitHub takes comments of up to 65,536 characters
-	fmt.Fprintf(out, "### %s\n\n%s against %s.\n\n", strings.TrimSuffix(c.Summary(), "."), markup.Markdown(c.New), markup.Markdown(c.Old))
+	fmt.Fprintf(out, "### %s\n\n%s against %s.\n\n", markup.Markdown(strings.TrimSuffix(c.Summary(), ".")), markup.Markdown(c.New), markup.Markdown(c.Old))
 	if lines := slices.Concat(c.Problems, c.Failures, c.Notes); len(lines) > 0 {
 		for _, line := range lines[:min(len(lines), most)] {
 			fmt.Fprintf(out, "- %s\n", markup.Markdown(line))

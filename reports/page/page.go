@@ -43,7 +43,10 @@ func Of(names []string, runs []*bench.Results) Report {
 	if errBefore != nil || errAfter != nil {
 		return Report{Results: runs} // a partial run, which WriteFile explains
 	}
-	c, _ := gate.Compare(before, after, gate.Options{}) // only options and mixed formats fail
+	c, err := gate.Compare(before, after, gate.Options{})
+	if err != nil {
+		return Report{Results: runs} // the cells' topology files differ
+	}
 	return Report{Results: runs[1:], Comparison: c}
 }
 

@@ -7,15 +7,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/hearsay/hearsay/bench"
@@ -31,9 +35,12 @@ type Program struct {
 	Properties []props.Source
 }
 
-// errFound makes the command exit 1 with no further message: it has already
-// printed the violation or the regression. Every other error exits 2.
-var errFound = errors.New("a violation or a regression was found")
+// These make the command exit 1 and 2 with no further message, as it has printed
+// all there is to say. Every other error is printed, and exits 2.
+var (
+	errFound     = errors.New("a violation or a regression was found")
+	errUndecided = errors.New("no verdict")
+)
 
 // commands holds the constructor of each command. Each file registers its own.
 var commands []func(*Program) *cobra.Command
@@ -73,15 +80,33 @@ regression; 2 bad input, or no verdict could be reached.`,
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	switch err := root.ExecuteContext(ctx); {
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFound):
 		return 1
-	default:
+	case cmd == root && len(args) > 0:
+		fmt.Fprintln(stderr, "hearsay:", cmp.Or(p.missingCommand(args), err))
+	case !errors.Is(err, errUndecided):
 		fmt.Fprintln(stderr, "hearsay:", err)
-		return 2
 	}
+	return 2
+}
+
+// missingCommand explains arguments that lack their command, as in hearsay rumor.
+func (p *Program) missingCommand(args []string) error {
+	var meant []string
+	if _, err := bench.Find(p.experiments(), args[0]); err == nil || slices.Contains(p.runnable(), args[0]) || filepath.Ext(args[0]) == ".toml" {
+		meant = append(meant, "hearsay run "+shellquote.Join(args...))
+	}
+	if _, _, err := props.Select(p.properties(), args[:1]); err == nil && !strings.Contains(args[0], "=") {
+		meant = append(meant, "hearsay check "+shellquote.Join(args[0]))
+	}
+	if meant == nil {
+		return nil
+	}
+	return fmt.Errorf("%s is not a command: did you mean %s?", args[0], strings.Join(meant, ", or "))
 }
 
 // experiments returns the program's own experiments and the built-in ones.

@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,6 +28,9 @@ func compareCommand(*Program) *cobra.Command {
 unchanged or inconclusive. OLD and NEW are results files, baselines, or the
 output of go test -bench.
 
+Two runs that differ in a setting, such as mode=push and mode=pull, are paired
+by their other parameters.
+
 A regression does not change the exit code: "hearsay gate" is for that.`,
 		Example: `  hearsay compare old.jsonl new.jsonl
   hearsay compare old.txt new.txt --format markdown
@@ -31,10 +38,11 @@ A regression does not change the exit code: "hearsay gate" is for that.`,
 		Args: oldAndNew,
 	}
 	f := newCompareFlags(cmd)
+	f.opts.Settings = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c, err := f.compare(cmd, args, true)
 		if err == nil && len(c.Problems) > 0 {
-			err = undecided(c)
+			err = undecided(cmd, c)
 		}
 		return err
 	}
@@ -71,7 +79,11 @@ func newCompareFlags(cmd *cobra.Command) *compareFlags {
 			if !named && tolerance.Absolute > 0 {
 				return fmt.Errorf("%s has no unit: write a percentage such as 5%%, or name its metric, as in rounds=%[1]s", amount)
 			}
-			f.opts.Tolerances[strings.TrimSpace(metric)] = tolerance
+			metric = strings.TrimSpace(metric)
+			if _, twice := f.opts.Tolerances[metric]; twice {
+				return fmt.Errorf("%s is given twice", cmp.Or(metric, "the tolerance of all metrics"))
+			}
+			f.opts.Tolerances[metric] = tolerance
 		}
 		return nil
 	}}, "tolerance", "worsening to let pass, such as 10% or rounds=0.5 (default 5%, or the suite's)")
@@ -106,5 +118,16 @@ func (f *compareFlags) compare(cmd *cobra.Command, paths []string, all bool) (*g
 	return c, err
 }
 
-// undecided repeats the first remedy on stderr, since stdout may be a file.
-func undecided(c *gate.Comparison) error { return errors.New("no verdict. " + c.Problems[0]) }
+// undecided repeats the first remedy on stderr, unless stdout goes there too.
+func undecided(cmd *cobra.Command, c *gate.Comparison) error {
+	stat := func(w io.Writer) (info fs.FileInfo) {
+		if f, ok := w.(*os.File); ok {
+			info, _ = f.Stat()
+		}
+		return info
+	}
+	if os.SameFile(stat(cmd.OutOrStdout()), stat(cmd.ErrOrStderr())) {
+		return errUndecided
+	}
+	return errors.New("no verdict. " + c.Problems[0])
+}

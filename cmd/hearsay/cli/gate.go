@@ -50,7 +50,7 @@ A baseline is a compact copy of a run, to commit: --update writes OLD from NEW.`
 		case c.Outcome == gate.Regression:
 			return errFound
 		case c.Outcome == gate.Undecided:
-			return undecided(c)
+			return undecided(cmd, c)
 		}
 		return nil
 	}
