@@ -89,7 +89,7 @@ func (p *Oral[V]) Tick(n *sim.Node[Report[V]], s *OralState[V]) {
 func (p *Oral[V]) Receive(_ *sim.Node[Report[V]], s *OralState[V], from sim.ID, r Report[V]) {
 	depth := s.round - 1
 	switch {
-	case r.heading != s.heading(from, s.id) || s.id == s.Commander || from == s.id:
+	case r.heading != s.heading(from, s.id) || from == s.id:
 	case depth == 0 && from == s.Commander && len(r.Values) == 1:
 		s.heard[0][0] = r.Values[0]
 	case depth > 0 && depth < len(s.heard) && from != s.Commander:

@@ -168,3 +168,22 @@ func TestWords(t *testing.T) {
 		}
 	}
 }
+
+// With few generals the recursion runs out of lieutenants before it runs out of m.
+func TestTheCostOfAnyArmyIsWhatItSends(t *testing.T) {
+	for n := 1; n <= 5; n++ {
+		for m := range n + 2 {
+			sent := after(t, &Oral[Order]{M: m}, n, m+2).Sent()
+			values := sent.Bytes - sent.Messages*HeadingSize // of a byte each
+			if messages, reports := OralCost(n, m); messages != float64(values) || reports != float64(sent.Messages) {
+				t.Errorf("n=%d m=%d: %d values in %d reports, and the cost is given as %v in %v", n, m, values, sent.Messages, messages, reports)
+			}
+		}
+	}
+}
+
+func TestAChainTakesItsValueAndEachSignerAndSignature(t *testing.T) {
+	if got := new(Signed[int64]).Size(Chain[int64]{Links: make([]Link, 3)}); got != 8+3*(4+64) {
+		t.Errorf("three signatures on 64 bits take %d bytes", got)
+	}
+}
