@@ -94,6 +94,34 @@ func TestAnyAnswerRenewsAMongersPatience(t *testing.T) {
 	})
 }
 
+// A node that has lost its state may get the answer to an update that it sent before.
+func TestFeedbackFromBeforeTheRumorDoesNotCount(t *testing.T) {
+	p := &rumor.Monger{Mode: rumor.Push, K: 1}
+	net, _ := sim.New(p, sim.Config{Graph: topology.Complete(2)})
+	simtest.Do(net, 0, func(n *sim.Node[rumor.Contact], s *rumor.Interest) {
+		p.Receive(n, s, 1, rumor.Needless)
+		p.Tick(n, s)
+		p.Receive(n, s, 1, rumor.Update)
+		if sent := n.Capture(nil, func() { p.Tick(n, s) }); len(sent) != 1 || s.Phase != rumor.Infective {
+			t.Errorf("the node sent %v, and is in phase %d", sent, s.Phase)
+		}
+	})
+}
+
+func TestItemsBeginAtTheLeastKey(t *testing.T) {
+	net, _ := sim.New(&rumor.AntiEntropy{Mode: rumor.Push}, sim.Config{Graph: topology.Complete(1)})
+	simtest.Do(net, 0, func(n *sim.Node[rumor.Sync], s *rumor.Replica) {
+		s.Write(n, 9, 1)
+		s.Write(n, -4, 1)
+		for first := range s.Items {
+			if first.Key != -4 {
+				t.Errorf("the first is %v", first)
+			}
+			break
+		}
+	})
+}
+
 func TestSizesAndWords(t *testing.T) {
 	spread, monger, anti := &rumor.Spread{Payload: 100}, &rumor.Monger{Payload: 100}, &rumor.AntiEntropy{Payload: 100}
 	two := make([]rumor.Item, 2)

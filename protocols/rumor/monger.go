@@ -174,8 +174,9 @@ func (s *Interest) learn(n *sim.Node[Contact], phase Phase) {
 	if s.Phase != Susceptible {
 		return
 	}
-	if s.Phase = phase; n.Schedule() == sim.Rounds {
-		s.since |= learnt
+	// Any feedback so far was meant for the node as it was before it lost its state.
+	if *s = (Interest{Phase: phase}); n.Schedule() == sim.Rounds {
+		s.since = learnt
 	}
 }
 
