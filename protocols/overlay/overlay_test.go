@@ -23,6 +23,19 @@ func TestTargets(t *testing.T) {
 	}
 }
 
+func TestARingsDistancesCountStepsEachWay(t *testing.T) {
+	const n = 7
+	ring := overlay.Ring(n)
+	for from := range sim.ID(n) {
+		for steps := range sim.ID(n) {
+			to := (from + steps) % n
+			if there, back := ring.Distances[0](from, to), ring.Distances[1](to, from); there != float64(steps) || back != float64(steps) {
+				t.Errorf("from %d to %d is %v, and back %v, not %d", from, to, there, back, steps)
+			}
+		}
+	}
+}
+
 // A shape made of the same distances alone has to look at every node.
 func TestTargetsAgreeWithALookAtEveryNode(t *testing.T) {
 	for name, shape := range overlay.Shapes {

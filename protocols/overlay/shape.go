@@ -2,7 +2,6 @@ package overlay
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"slices"
 
@@ -19,9 +18,9 @@ type Shape struct {
 	// Links is the number of links a node has under each distance.
 	Links int
 
-	// within yields at least the nodes within a radius of one, under one of the
-	// distances. It is nil if that takes a look at them all.
-	within func(distance int, id sim.ID, radius int) iter.Seq[sim.ID]
+	// within visits at least the nodes within a radius of one, under one of the
+	// distances. The radius is below n. It is nil if that takes a look at them all.
+	within func(distance int, id sim.ID, radius int, visit func(sim.ID))
 }
 
 // Shapes holds the built-in shapes by name.
@@ -37,10 +36,9 @@ func Ring(n int) Shape {
 	}
 	return Shape{
 		Distances: []Distance{clockwise, func(from, to sim.ID) float64 { return clockwise(to, from) }}, Links: 1,
-		within: func(distance int, id sim.ID, radius int) iter.Seq[sim.ID] {
-			return func(yield func(sim.ID) bool) {
-				for step := 1; step <= min(radius, n-1) && yield(sim.ID((int(id)+n+step*(1-2*distance))%n)); step++ {
-				}
+		within: func(distance int, id sim.ID, radius int, visit func(sim.ID)) {
+			for step := 1; step <= radius; step++ {
+				visit(sim.ID((int(id) + n + step*(1-2*distance)) % n))
 			}
 		},
 	}
@@ -61,14 +59,12 @@ func Torus(n int) Shape {
 			return float64(round(uint32(from)%w, uint32(to)%w, width) + round(uint32(from)/w, uint32(to)/w, height))
 		}},
 		Links: 4,
-		within: func(_ int, id sim.ID, radius int) iter.Seq[sim.ID] {
+		within: func(_ int, id sim.ID, radius int, visit func(sim.ID)) {
 			left, top := int(id)%width+width-min(radius, width), int(id)/width+height-min(radius, height)
-			return func(yield func(sim.ID) bool) {
-				for y := range min(2*radius+1, height) {
-					for x := range min(2*radius+1, width) {
-						if other := (top+y)%height*width + (left+x)%width; other < n && !yield(sim.ID(other)) {
-							return
-						}
+			for y := range min(2*radius+1, height) {
+				for x := range min(2*radius+1, width) {
+					if other := (top+y)%height*width + (left+x)%width; other < n {
+						visit(sim.ID(other))
 					}
 				}
 			}
@@ -95,11 +91,10 @@ func (s Shape) Target(id sim.ID, n int, up func(sim.ID) bool) []sim.ID {
 		for radius := 1; ; radius *= 2 {
 			all := s.within == nil || radius >= n
 			near = near[:0]
-			consider := func(other sim.ID) bool {
+			consider := func(other sim.ID) {
 				if r := (rank{distance(id, other), other}); other != id && up(other) && (all || r.distance <= float64(radius)) {
 					near = append(near, r)
 				}
-				return true
 			}
 			if all {
 				for other := range sim.ID(n) {
@@ -107,7 +102,7 @@ func (s Shape) Target(id sim.ID, n int, up func(sim.ID) bool) []sim.ID {
 				}
 				break
 			}
-			if s.within(d, id, radius)(consider); len(near) >= s.Links {
+			if s.within(d, id, radius, consider); len(near) >= s.Links {
 				break
 			}
 		}
