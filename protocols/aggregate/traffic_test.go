@@ -29,6 +29,35 @@ func TestCountKeepsItsEstimateWithoutAnInitiator(t *testing.T) {
 	}
 }
 
+func TestACountThatANodeDidNotSeeOutIsNoEstimate(t *testing.T) {
+	const n, epoch = 10, 30
+	net, _ := sim.New(&aggregate.Count{Epoch: epoch}, sim.Config{Graph: topology.Complete(n), Schedule: sim.Cycles, Rounds: 2*epoch + 5})
+	result := net.Run(func() bool {
+		switch net.Round() {
+		case epoch + 1: // the initiator still holds far more than its share
+			net.Change(0, sim.Crash)
+		case 2*epoch + 2:
+			net.Change(0, sim.RestartKept)
+		}
+		return false
+	})
+	if size := net.States()[0].Size(); result.Err() != nil || !(math.Abs(size-n) < 0.1) {
+		t.Errorf("the estimate has become %v: %v", size, result.Err())
+	}
+}
+
+// Some value is never drawn once in 10¹⁷ runs.
+func TestTicketsTakeJustTheValuesAllowed(t *testing.T) {
+	net, _ := sim.New(&aggregate.Elect{Values: 3}, sim.Config{Graph: topology.Complete(100)})
+	drawn := map[aggregate.Ticket]bool{}
+	for _, ticket := range net.States() {
+		drawn[ticket>>32] = true
+	}
+	if len(drawn) != 3 || !drawn[0] || !drawn[1] || !drawn[2] {
+		t.Errorf("the values drawn are %v", drawn)
+	}
+}
+
 func TestCountIgnoresAnotherEpoch(t *testing.T) {
 	p := &aggregate.Count{Epoch: 5}
 	net, _ := sim.New(p, sim.Config{Graph: topology.Complete(1)})
@@ -50,22 +79,29 @@ func TestALongSilenceLeavesPushSumItsMean(t *testing.T) {
 	}
 }
 
-// In a large network a random peer is nearly always a stranger.
-func TestRobustOpensALinkOneRoundInEight(t *testing.T) {
-	const n, rounds = 2000, 10
-	net, _ := sim.New(&aggregate.Robust{Initial: func(sim.ID) float64 { return 1 }}, sim.Config{Graph: topology.Complete(n)})
-	var sent [3]float64
-	net.Observe(func(e sim.Event[aggregate.Transfer]) {
-		if e.Kind == sim.Sending && e.Round > rounds {
-			sent[e.Msg.Kind]++
-		}
-	})
-	for range 2 * rounds {
-		_ = net.Step()
-	}
-	// The margin is over six standard deviations: once in 10⁹ runs.
-	if share := sent[aggregate.Hello] / (n * rounds); math.Abs(share-1.0/8) > 0.016 || sent[aggregate.Given] > n*rounds {
-		t.Errorf("%.3f of the ticks say hello; messages by kind: %v", share, sent)
+// In a large network a random peer is nearly always a stranger. The margin is
+// over six standard deviations: once in 10⁹ runs.
+func TestFromEightLinksOnRobustOpensOneARoundInEight(t *testing.T) {
+	const ticks = 4000
+	p := &aggregate.Robust{Initial: func(sim.ID) float64 { return 1 }}
+	for links, want := range map[sim.ID]float64{7: 1, 8: 1.0 / 8, 20: 1.0 / 8} {
+		net, _ := sim.New(p, sim.Config{Graph: topology.Complete(5000)})
+		simtest.Do(net, 0, func(n *sim.Node[aggregate.Transfer], s *aggregate.Ledger) {
+			for peer := range links {
+				p.Receive(n, s, 1+peer, aggregate.Transfer{Kind: aggregate.Counted})
+			}
+			var sent [3]float64
+			for range ticks {
+				for _, e := range n.Capture(nil, func() { p.Tick(n, s) }) {
+					if sent[e.Msg.Kind]++; e.Msg.Kind == aggregate.Given {
+						p.Receive(n, s, e.To, aggregate.Transfer{Kind: aggregate.Counted, Total: e.Msg.Total})
+					}
+				}
+			}
+			if hellos := sent[aggregate.Hello]; math.Abs(hellos/ticks-want) > 0.035 || hellos+sent[aggregate.Given] != ticks {
+				t.Errorf("with %d links, %d ticks send these messages by kind: %v", links, ticks, sent)
+			}
+		})
 	}
 }
 

@@ -92,7 +92,12 @@ func TestLimits(t *testing.T) {
 	if last := sim.ID(g.N() - 1); !slices.Equal(g.Path(last, 0, debruijn.Shortest), []sim.ID{last, last - 46339, 0}) {
 		t.Error(g.Path(last, 0, debruijn.Shortest))
 	}
-	if path := graph(t, 2, 3).Path(0, 8, debruijn.Shift); path != nil {
-		t.Errorf("a path out of the graph: %v", path)
+	if n := graph(t, math.MaxInt32, 1).N(); n != math.MaxInt32 {
+		t.Errorf("the largest graph has %d nodes", n)
+	}
+	for _, outside := range []sim.ID{-1, 8} {
+		if path := graph(t, 2, 3).Path(0, outside, debruijn.Shift); path != nil {
+			t.Errorf("a path out of the graph: %v", path)
+		}
 	}
 }

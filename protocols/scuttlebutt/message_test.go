@@ -137,3 +137,75 @@ func TestANodeAsksOneQuestionAtATime(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatANodeHasIsNotVerifiedAgain(t *testing.T) {
+	p := &scuttlebutt.Replicator{Keep: 2}
+	net := start(p, 5, 0)
+	feed, s := net.States()[0].Feed(0), &net.States()[1]
+	for range 2 {
+		deliver(p, net, 1, message{Kind: scuttlebutt.Answer, Records: append(records{feed.Snapshot}, feed.Entries...)})
+	}
+	if s.Verified != 3 || s.Redundant != 2 {
+		t.Errorf("of a snapshot and two entries sent twice, %d are verified and %d redundant", s.Verified, s.Redundant)
+	}
+}
+
+// A full replica can neither drop its last entry nor take one more.
+func TestAReplicaKeepsFromOneEntryToItsLimit(t *testing.T) {
+	p := &scuttlebutt.Replicator{Keep: 1}
+	net := start(p, 1, 0)
+	feed, replica := net.States()[0].Feed(0), net.States()[1].Feed(0)
+	deliver(p, net, 1, message{Kind: scuttlebutt.Answer, Records: feed.Entries})
+	simtest.Do(net, 0, func(n *node, s *scuttlebutt.State) { s.Append(n, 2) })
+	for _, alone := range (records{feed.Snapshot, feed.Entries[0]}) {
+		if deliver(p, net, 1, message{Kind: scuttlebutt.Answer, Records: records{alone}}); fmt.Sprint(replica.Entries) != "[0/1: 1]" {
+			t.Fatalf("after %v alone the replica has %v", alone, replica.Entries)
+		}
+	}
+}
+
+func TestTwoAuthorsNeverShareAHash(t *testing.T) {
+	states := start(&scuttlebutt.Replicator{}, 1, 1).States()
+	if a, b := states[0].Feed(0).Entries[0], states[1].Feed(1).Entries[0]; a.Hash == b.Hash {
+		t.Errorf("%v and %v have one hash", a, b)
+	}
+}
+
+func TestAFeedInWhichAPeerIsLevelTakesNoRoom(t *testing.T) {
+	p := &scuttlebutt.Replicator{Keep: 2}
+	net := start(p, 1, 2, 3)
+	for _, author := range []sim.ID{0, 1} {
+		deliver(p, net, 2, message{Kind: scuttlebutt.Answer, Records: net.States()[author].Feed(author).Entries})
+	}
+	level := net.States()[2].Feed(2).Head()
+	level.Base--
+	p.MTU = p.Size(message{Records: make(records, 3)})
+	got := said(deliver(p, net, 2, message{Kind: scuttlebutt.CallBack, Digest: digest{{Author: 0}, {Author: 1}, level}}))
+	if want := "records [0/1: 1 1/1: 1 1/2: 2];"; got != want {
+		t.Errorf("an answer that just fits is %s, not %s", got, want)
+	}
+}
+
+func TestWithoutAnMTUADigestIsInOrder(t *testing.T) {
+	p := &scuttlebutt.Replicator{}
+	simtest.Do(start(p, 1, 0, 0), 0, func(n *node, s *scuttlebutt.State) {
+		for range 20 {
+			sent := n.Capture(nil, func() { p.Tick(n, s) })
+			if got := said(sent); got != "digest [0/1 1/0 2/0];" {
+				t.Fatalf("the node asks with %s", got)
+			}
+			p.Receive(n, s, sent[0].To, message{Kind: scuttlebutt.Answer})
+		}
+	})
+}
+
+func TestAForgeryIsRefusedWhereverItClaimsToBelong(t *testing.T) {
+	keys := scuttlebutt.NewKeys(1)
+	keys.Sign(0, scuttlebutt.Record{Seq: 1})
+	for i := range 2 * 2 * 4 {
+		forgery := scuttlebutt.Record{Author: sim.ID(i % 2), Snapshot: i/2%2 == 1, Seq: int32(i / 4)}
+		if r := keys.Sign(9, forgery); keys.Authentic(r) {
+			t.Errorf("%v is accepted", r)
+		}
+	}
+}
