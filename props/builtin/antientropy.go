@@ -48,6 +48,10 @@ func antiEntropySuite(contract replication) *props.Suite[rumor.Replica, rumor.Sy
 	}, replicaClaim{
 		Name: "snaps-back", Kind: props.Always, Watch: snapsBack,
 		Doc: "A node that has news calls at its very next turn.",
+	}, replicaClaim{
+		Name: "levels", Kind: props.Always, Watch: oneCallLevels,
+		Doc:    "One call carries all the news: to the callee by push, and to the caller by pull." + atomic,
+		Assume: func(a *props.Assumptions) { a.Faults, a.Schedules = props.NoFaults, []sim.Schedule{sim.Cycles} },
 	})
 	return s
 }
@@ -95,4 +99,24 @@ func snapsBack(r *replicaRun) func(sim.ID) error {
 		held[id] = now
 	})
 	return func(sim.ID) error { return late }
+}
+
+func oneCallLevels(r *replicaRun) func(sim.ID) error {
+	caller, callee := sim.None, sim.None
+	r.Observe(func(e sim.Event[rumor.Sync]) {
+		if e.Kind == sim.Sending && caller == sim.None {
+			caller, callee = e.Node, e.Peer
+		}
+	})
+	return func(sim.ID) error {
+		if caller == sim.None || r.InFlight() > 0 {
+			return nil
+		}
+		defer func() { caller = sim.None }()
+		a, b, mode := r.State(caller), r.State(callee), modeOf(r.Case)
+		if mode&rumor.Push != 0 && a.Ahead(b) || mode&rumor.Pull != 0 && b.Ahead(a) {
+			return fmt.Errorf("node %d called node %d, and they parted with %v and %v", caller, callee, slices.Collect(a.Items), slices.Collect(b.Items))
+		}
+		return nil
+	}
 }

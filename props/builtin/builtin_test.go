@@ -1,10 +1,34 @@
 package builtin
 
 import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/hearsay/hearsay/props"
 )
+
+// failed holds the names of the properties that a broken protocol has failed.
+var failed = map[string]bool{}
+
+// TestMain fails a run of all the tests if it leaves some property that no
+// broken protocol has failed.
+func TestMain(m *testing.M) {
+	code := m.Run()
+	all := code == 0
+	for _, name := range []string{"test.run", "test.skip", "test.list"} {
+		all = all && flag.Lookup(name).Value.String() == ""
+	}
+	for _, p := range Properties() {
+		if all && !failed[p.Name] {
+			fmt.Println("no test has a broken protocol that fails", p.Name)
+			code = 1
+		}
+	}
+	os.Exit(code)
+}
 
 func TestProperties(t *testing.T) {
 	for _, p := range Properties() {
@@ -18,11 +42,18 @@ func caught(t *testing.T, name string, sources ...props.Source) props.Result {
 	t.Helper()
 	p := find(t, name, sources)
 	r := props.Check(t.Context(), p, props.Options{})
-	if r.Verdict != props.Violated {
-		t.Fatalf("the broken protocol was not caught: %v", r)
-	}
+	mustFail(t, p, r)
 	t.Log(r)
 	return r
+}
+
+// mustFail checks that a broken protocol failed a property's own claim.
+func mustFail(t *testing.T, p props.Property, r props.Result) {
+	t.Helper()
+	if x := r.Counterexample; r.Verdict != props.Violated || x != nil && strings.Contains(x.Violation, "panic") {
+		t.Fatalf("the broken protocol was not caught: %v", r)
+	}
+	failed[p.Name] = true
 }
 
 func find(t *testing.T, name string, sources []props.Source) props.Property {

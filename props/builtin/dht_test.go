@@ -19,6 +19,14 @@ func koordeWith(change func(*koorde.Config)) dhtFactory {
 	}
 }
 
+// chordWith is the same for Chord.
+func chordWith(change func(*ring.Config)) dhtFactory {
+	return func(c props.Case, cfg ring.Config) (dht, error) {
+		change(&cfg)
+		return newChord(c, cfg)
+	}
+}
+
 // A walker passes every lookup to its successor. A hasty one stops at a node
 // whose own position is the key, and so names the next.
 type walker struct {
@@ -51,23 +59,39 @@ func (w *walker) Receive(n *ring.Node, s *ring.State, from sim.ID, m ring.Messag
 }
 
 func TestBrokenRings(t *testing.T) {
-	paused := koordeWith(func(k *koorde.Config) { k.Paused, k.Scattered = true, false })
+	for family, suite := range map[string]func(dhtFactory) *dhtSuite{"chord": chordSuite, "koorde": koordeSuite} {
+		with := chordWith
+		if family == "koorde" {
+			with = func(change func(*ring.Config)) dhtFactory {
+				return koordeWith(func(k *koorde.Config) { change(&k.Config) })
+			}
+		}
+		for claim, broken := range map[string]dhtFactory{
+			"owner":        newWalker(true),
+			"log-hops":     newWalker(false),
+			"repairs":      with(pause),
+			"successors":   with(func(c *ring.Config) { c.Successors = 1 }),
+			"durable":      with(func(c *ring.Config) { c.Replicas = 1 }),
+			"acknowledges": with(func(c *ring.Config) { c.OnAnswer = func(sim.ID, ring.Answer) {} }),
+		} {
+			t.Run(family+"/"+claim, func(t *testing.T) { caught(t, family+"/"+claim, suite(broken)) })
+		}
+	}
+}
+
+func pause(c *ring.Config) { c.Paused, c.Scattered = true, false }
+
+func TestBrokenKoorde(t *testing.T) {
 	for _, broken := range []struct {
 		name, claim string
-		factory     dhtFactory
+		change      func(*koorde.Config)
 	}{
-		{"hasty", "owner", newWalker(true)},
-		{"no stabilisation", "repairs", paused},
-		{"short lists", "successors", koordeWith(func(k *koorde.Config) { k.Successors = 1 })},
-		{"no surveys", "pointers", paused},
-		{"one replica", "durable", koordeWith(func(k *koorde.Config) { k.Replicas = 1 })},
-		{"answers go astray", "acknowledges", koordeWith(func(k *koorde.Config) { k.OnAnswer = func(sim.ID, ring.Answer) {} })},
-		{"ring-walker", "log-hops", newWalker(false)},
-		{"base 2", "log-log-hops", koordeWith(func(k *koorde.Config) { k.Base = 2 })},
-		{"one successor", "log-log-hops", koordeWith(func(k *koorde.Config) { k.Successors = 1 })},
-		{"pointers grow with n", "degree", koordeWith(func(k *koorde.Config) { k.Pointers = koorde.LogBase(k.Members.N()) })},
+		{"no surveys", "pointers", func(k *koorde.Config) { pause(&k.Config) }},
+		{"base 2", "log-log-hops", func(k *koorde.Config) { k.Base = 2 }},
+		{"one successor", "log-log-hops", func(k *koorde.Config) { k.Successors = 1 }},
+		{"pointers grow with n", "degree", func(k *koorde.Config) { k.Pointers = koorde.LogBase(k.Members.N()) }},
 	} {
-		t.Run(broken.name, func(t *testing.T) { caught(t, "koorde/"+broken.claim, koordeSuite(broken.factory)) })
+		t.Run(broken.name, func(t *testing.T) { caught(t, "koorde/"+broken.claim, koordeSuite(koordeWith(broken.change))) })
 	}
 }
 

@@ -49,6 +49,20 @@ func TestBrokenMongering(t *testing.T) {
 	}
 }
 
+func TestACoinThatAlsoCountsIsCaught(t *testing.T) {
+	caught(t, "mongering/residue-law", residueLaw(func(c props.Case) monger {
+		told := make([]int, c.N())
+		return altered[rumor.Interest, rumor.Contact]{tick: func(p monger, n *sim.Node[rumor.Contact], s *rumor.Interest) {
+			if s.Phase == rumor.Infective {
+				if told[n.ID()]++; told[n.ID()] > c.Params.Int("k") {
+					s.Phase = rumor.Removed
+				}
+			}
+			p.Tick(n, s)
+		}}.over(newMonger(c))
+	}))
+}
+
 func TestBrokenAntiEntropy(t *testing.T) {
 	type node = sim.Node[rumor.Sync]
 	type protocol = sim.Protocol[rumor.Replica, rumor.Sync]
@@ -71,6 +85,11 @@ func TestBrokenAntiEntropy(t *testing.T) {
 				*it = held
 			}
 		}),
+		"levels": {receive: func(p protocol, n *node, s *rumor.Replica, from sim.ID, m rumor.Sync) {
+			for _, e := range n.Capture(nil, func() { p.Receive(n, s, from, m) }) {
+				n.Send(e.To, rumor.Sync{Mode: e.Msg.Mode, Items: e.Msg.Items[:1]}) // one item an answer
+			}
+		}},
 		"overwrites": {tick: func(protocol, *node, *rumor.Replica) {}},
 		"backs-off": {tick: func(p protocol, n *node, s *rumor.Replica) {
 			new(rumor.AntiEntropy).Restart(n, s)

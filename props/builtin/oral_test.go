@@ -38,9 +38,8 @@ func caughtAlways(t *testing.T, name string, sources ...props.Source) {
 	most := 0
 	for seed := range generalsSeeds() {
 		r := props.Check(t.Context(), p, props.Options{Seed: seed})
-		if most = max(most, r.Cases); r.Counterexample == nil || strings.Contains(r.Counterexample.Violation, "panic") {
-			t.Fatalf("seed %d: the broken protocol was not caught: %v", seed, r)
-		}
+		mustFail(t, p, r)
+		most = max(most, r.Cases)
 	}
 	t.Logf("%s: within %d of %d cases", name, most, p.Checks)
 }
@@ -163,9 +162,7 @@ func TestBrokenOral(t *testing.T) {
 		k.New = func(c props.Case) sim.Protocol[oralState, report] { return newOral(c) }
 		p, _ := props.Find(oralProperties(k)[1].Properties(), "oral/fails-at-3m")
 		chosen, _, _ := props.Select([]props.Property{p}, []string{p.Name, "strategy=flip"})
-		if r := props.Check(t.Context(), p, props.Options{Pins: chosen[0].Pins}); r.Verdict != props.Violated {
-			t.Error(r)
-		}
+		mustFail(t, p, props.Check(t.Context(), p, props.Options{Pins: chosen[0].Pins}))
 	})
 }
 

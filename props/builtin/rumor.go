@@ -32,6 +32,10 @@ func directionOf(c props.Case) topology.Direction {
 }
 
 func rumorProperties(protocol func(props.Case) spreader) []props.Source {
+	return []props.Source{rumorSuite(protocol), rumorRoundBound(protocol)}
+}
+
+func rumorSuite(protocol func(props.Case) spreader) *props.Suite[rumor.State, rumor.Message] {
 	s := props.Dissemination[rumor.State, rumor.Message]{
 		New:       protocol,
 		Broadcast: func(_ *sim.Node[rumor.Message], s *rumor.State, update int) { *s = rumor.Knowing(rumor.Rumor(update)) },
@@ -58,7 +62,7 @@ func rumorProperties(protocol func(props.Case) spreader) []props.Source {
 		Name: "calls", Kind: props.Always, Watch: callsAsItShould,
 		Doc: "A node calls fanout different neighbours a round: to push if it is informed, and to pull if it is not.",
 	})
-	return []props.Source{s, rumorRoundBound(protocol)}
+	return s
 }
 
 func oneHopARound(r *rumorRun) func(sim.ID) error {

@@ -32,9 +32,13 @@ func followsOf(c props.Case) func(sim.ID) []sim.ID {
 	return scuttlebutt.FollowSome(c.Seed, c.N(), c.Params.Float("follow"))
 }
 
+func onlineOf(c props.Case) func(sim.ID, int) bool {
+	return scuttlebutt.OnlineSometimes(c.Seed, c.Params.Float("online"))
+}
+
 func newReplicator(c props.Case) replicator {
 	return &scuttlebutt.Replicator{
-		Keys: scuttlebutt.NewKeys(c.Seed), Follows: followsOf(c), Online: scuttlebutt.OnlineSometimes(c.Seed, c.Params.Float("online")),
+		Keys: scuttlebutt.NewKeys(c.Seed), Follows: followsOf(c), Online: onlineOf(c),
 		MTU: c.Params.Int("mtu"), Order: scuttlebutt.Orders[c.Params.Text("order")], Keep: c.Params.Int("keep"),
 		Timeout: 2 * c.Lag(), Payload: feedPayload,
 	}
@@ -109,6 +113,9 @@ func scuttlebuttProperties(protocol func(props.Case) replicator) []props.Source 
 	}, feedClaim{
 		Name: "within-mtu", Kind: props.Always, Watch: withinMTU, Doc: "No message is larger than the MTU, digests included.",
 	}, feedClaim{
+		Name: "offline", Kind: props.Always, Watch: offlineIsSilent, Checks: 60,
+		Doc: "A node that is offline neither sends nor takes anything.",
+	}, feedClaim{
 		Name: "joins-by-snapshot", Kind: props.Sometimes, Watch: joinsBySnapshot,
 		Doc: "A node that has nothing of a pruned feed takes it up from a signed snapshot.",
 	})
@@ -117,7 +124,11 @@ func scuttlebuttProperties(protocol func(props.Case) replicator) []props.Source 
 	refused := *forged.Claim("gapless")
 	refused.Name, refused.Doc = "tamper-refused", "Replicas hold only the true feed, though relays alter entries, hash them anew or sign them as their own."
 	refused.Checks = 60 // each forgery costs a real verification
-	forged.Claims = []feedClaim{refused}
+	forged.Claims = []feedClaim{refused, {
+		Name: "true-snapshots", Kind: props.Always, Watch: trueSnapshots, Checks: 60,
+		Doc:  "Under the same forgeries, each snapshot that a node holds is one that its author made.",
+		Draw: func(d *props.Draw, c *props.Case, _ props.Assumptions) { d.Param(c, "keep", 1, 2) },
+	}}
 	return []props.Source{s, forged}
 }
 
@@ -148,6 +159,20 @@ func (f forger) Receive(n *feedNode, s *scuttlebutt.State, from sim.ID, m scuttl
 		m.Records[i] = &forgery
 	}
 	f.replicator.Receive(n, s, from, m)
+}
+
+func trueSnapshots(r *feedRun) func(sim.ID) error {
+	keys := scuttlebutt.NewKeys(r.Case.Seed)
+	checked := map[*scuttlebutt.Record]bool{nil: true}
+	return r.EachNode(func(id sim.ID, s *scuttlebutt.State) error {
+		for _, f := range s.Feeds {
+			if !checked[f.Snapshot] && !keys.Authentic(f.Snapshot) {
+				return fmt.Errorf("node %d holds a forged %v", id, f.Snapshot)
+			}
+			checked[f.Snapshot] = true
+		}
+		return nil
+	})
 }
 
 func sendsOnce(r *feedRun) func(sim.ID) error {
@@ -199,6 +224,23 @@ func withinMTU(r *feedRun) func(sim.ID) error {
 		}
 	})
 	return func(sim.ID) error { return large }
+}
+
+func offlineIsSilent(r *feedRun) func(sim.ID) error {
+	var active error
+	online, verified := onlineOf(r.Case), 0 // before the step
+	r.Observe(func(e sim.Event[scuttlebutt.Message]) {
+		switch {
+		case online(e.Node, e.Round):
+		case e.Kind == sim.Ticking || e.Kind == sim.Receiving:
+			verified = r.State(e.Node).Verified
+		case e.Kind == sim.Sending:
+			active = fmt.Errorf("node %d sent %v while it was offline", e.Node, e.Msg)
+		case e.Kind == sim.Stepped && r.State(e.Node).Verified > verified:
+			active = fmt.Errorf("node %d took records while it was offline", e.Node)
+		}
+	})
+	return func(sim.ID) error { return active }
 }
 
 func joinsBySnapshot(r *feedRun) func(sim.ID) error {

@@ -76,7 +76,15 @@ func TestBrokenScuttlebutt(t *testing.T) {
 			}
 		}),
 		"sends-once": set(func(p *scuttlebutt.Replicator) { p.Timeout = -1 }),
+		"offline":    set(func(p *scuttlebutt.Replicator) { p.Online = nil }),
 		"within-mtu": set(func(p *scuttlebutt.Replicator) { p.MTU *= 2 }),
+		"true-snapshots": before(func(_ *scuttlebutt.Replicator, s *state, m *message) {
+			for _, r := range m.Records {
+				if f := s.Feed(r.Author); f != nil && r.Snapshot && r.Seq == f.Base { // takes any copy of the one it has
+					f.Snapshot = r
+				}
+			}
+		}),
 		"tamper-refused": before(func(p *scuttlebutt.Replicator, _ *state, m *message) {
 			for i, r := range m.Records { // as good as checking nothing
 				m.Records[i] = p.Keys.Sign(r.Author, *r)
