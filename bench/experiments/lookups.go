@@ -122,21 +122,27 @@ func (c *ringClient) owns(owner sim.ID, key uint64) bool {
 // nodes take turns, so that each makes an equal share.
 func (c *ringClient) lookUp() error {
 	next, n := 0, int64(c.members.N())
-	ask := func(node *ring.Node, s *ring.State) { s.Lookup(node, next, uint64(c.keys.At(uint64(next)))) }
+	end := 0
+	// One Do serves all of a node's lookups in a round.
+	ask := func(node *ring.Node, s *ring.State) {
+		for ; next < end; next++ {
+			c.asked, c.open = c.asked+1, c.open+1
+			s.Lookup(node, next, uint64(c.keys.At(uint64(next))))
+		}
+	}
 	for waited := 0; next < c.lookups || c.open > 0 && waited < c.patience; {
 		if next == c.lookups {
 			waited++
 		}
-		for end := min(next+c.batch, c.lookups); next < end; next++ {
+		for last := min(next+c.batch, c.lookups); next < last; next = end {
 			source := sim.ID(int64(next) * n / int64(c.lookups))
+			end = min(last, int((int64(source+1)*int64(c.lookups)+n-1)/n))
 			if !c.static {
-				source = sim.ID(c.keys.At(uint64(next)).At(0).IntN(int(n))) // turns would crowd one node's timers
-				if !c.net.Up(source) {
-					continue
+				source, end = sim.ID(c.keys.At(uint64(next)).At(0).IntN(int(n))), next+1 // turns would crowd one node's timers
+				if c.net.Up(source) {
+					c.openAt[source]++
 				}
-				c.openAt[source]++
 			}
-			c.asked, c.open = c.asked+1, c.open+1
 			c.net.Do(source, ask)
 		}
 		if err := c.net.Step(); err != nil {

@@ -40,7 +40,7 @@ type Protocol struct {
 	base     uint64
 	pointers int
 	// The greatest kᵗ and interval that can be multiplied by k once more.
-	lastPower, lastCover uint64
+	lastPower, lastWidth uint64
 	// lean is set if there is never a choice: one pointer and one successor,
 	// neither of which fails.
 	lean bool
@@ -54,7 +54,7 @@ func New(cfg Config) (*Protocol, error) {
 		return nil, fmt.Errorf("the base must be from 2 to %d and the pointers positive, not %d and %d", MaxBase, cfg.Base, cfg.Pointers)
 	}
 	p := &Protocol{base: uint64(cfg.Base), pointers: cfg.Pointers, lean: cfg.Static && cfg.Pointers == 1 && cfg.Successors == 1}
-	p.lastPower, p.lastCover = 1<<32/p.base, math.MaxUint64/p.base
+	p.lastPower, p.lastWidth = 1<<32/p.base, math.MaxUint64/p.base
 	var err error
 	if p.Ring, err = ring.New(cfg.Config, p); err != nil {
 		return nil, err
@@ -74,17 +74,23 @@ func (p *Protocol) Receive(n *ring.Node, s *ring.State, from sim.ID, m ring.Mess
 		p.Arrive(n, s, m)
 		return
 	}
-	// A shift in base 1 changes nothing, which spares an unpredictable branch.
-	to, base := s.Successor(), uint64(1)
-	if far, k := s.Far(), p.base; s.Precedes(m.Imaginary) {
-		to, base = far, k
-	}
+	to, base := p.onlyWay(s, m)
 	if !p.lean || to == n.ID() {
 		p.choose(n, s, m)
 		return
 	}
 	p.Count(n.ID())
 	n.Send(to, shift(m, base).Hop())
+}
+
+// onlyWay is the step in a lean ring. A shift in base 1 changes nothing, which
+// spares an unpredictable branch.
+func (p *Protocol) onlyWay(s *ring.State, m ring.Message) (to sim.ID, base uint64) {
+	to, base = s.Successor(), 1
+	if far, k := s.Far(), p.base; s.Precedes(m.Imaginary) {
+		to, base = far, k
+	}
+	return to, base
 }
 
 // choose takes the same step to the best of several pointers or successors:
@@ -103,14 +109,6 @@ func (p *Protocol) choose(n *ring.Node, s *ring.State, m ring.Message) {
 		}
 	}
 	p.Forward(n, s, to, next, m)
-}
-
-// Preload implements [sim.Preloader]. A lean ring reads no lists.
-func (p *Protocol) Preload(states []ring.State, ids []sim.ID) int {
-	if p.lean {
-		return 0
-	}
-	return p.Ring.Preload(states, ids)
 }
 
 func indicator(b bool) uint64 {
@@ -136,17 +134,16 @@ func shift(m ring.Message, base uint64) ring.Message {
 // t shifts take node i to any key in [kᵗ·i, kᵗ·i + kᵗ). If the interval is too
 // narrow for every t that Digits can hold, the node lies a little beyond it.
 func (p *Protocol) Begin(s *ring.State, m ring.Message) ring.Message {
-	// Without shifts, the interval covers so many keys beyond its first.
-	first, covered, power := s.Key()+1, s.Span(), uint64(1)
-	distance := m.Key() - first
-	for distance > covered && power <= p.lastPower {
-		power *= p.base
-		distance = m.Key() - first*power
-		if covered >= p.lastCover {
-			break // it now covers the whole ring
+	// The shifts take the interval to width keys from start on. 0 is the whole ring.
+	first, key, base := s.Key()+1, m.Key(), p.base
+	start, width, power := first, s.Span()+1, uint64(1)
+	for key-start > width-1 && power <= p.lastPower {
+		if width > p.lastWidth {
+			width = 0
 		}
-		covered = covered*p.base + p.base - 1
+		start, width, power = start*base, width*base, power*base
 	}
+	distance := key - start
 	m.Imaginary = first + distance/power
 	m.Digits = uint32((distance%power<<32 + power - 1) / power)
 	return m

@@ -77,33 +77,43 @@ func (w *worker[S, M]) load(ids []ID) {
 	if !net.cold {
 		return
 	}
-	w.loaded += touch(net.states, ids)
+	w.loaded += touch(net.states, ids, 0)
 	if net.judge != nil {
-		w.loaded += touch(net.sends, ids)
+		w.loaded += touch(net.sends, ids, 0)
 	}
 	if net.loader != nil {
-		w.loaded += net.loader.Preload(net.states, ids) + touch(net.draws, ids)
+		w.loaded += net.loader.Preload(net.states, ids) + touch(net.draws, ids, 0)
 	}
-}
-
-func touch[T any](items []T, ids []ID) (sum int) {
-	for _, id := range ids {
-		sum += int(*(*byte)(unsafe.Pointer(&items[id])))
-	}
-	return sum
 }
 
 // loadReceivers is load for the receivers of a batch.
 func (w *worker[S, M]) loadReceivers(batch []Envelope[M]) {
-	states, sum := w.net.states, 0
-	w.near = slices.Grow(w.near[:0], len(batch))
-	ids := w.near[:len(batch)]
+	net := w.net
+	w.loaded += touch(net.states, batch, unsafe.Offsetof(batch[0].To))
+	if net.loader == nil || net.relayer != nil {
+		return
+	}
+	w.near = slices.Grow(w.near[:0], len(batch))[:len(batch)]
 	for i := range batch {
-		ids[i] = batch[i].To
-		sum += int(*(*byte)(unsafe.Pointer(&states[batch[i].To])))
+		w.near[i] = batch[i].To
 	}
-	if loader := w.net.loader; loader != nil {
-		sum += loader.Preload(states, ids)
+	w.loaded += net.loader.Preload(net.states, w.near)
+}
+
+// touch reads the item of each entry, whose [ID] lies at the given offset. The
+// fewer instructions lie between two reads, the more misses the processor has
+// under way at once, so the loop is unrolled.
+func touch[T, E any](items []T, entries []E, offset uintptr) (sum int) {
+	read := func(first unsafe.Pointer, i uintptr) int {
+		return int(*(*byte)(unsafe.Pointer(&items[*(*ID)(unsafe.Add(first, i*unsafe.Sizeof(entries[0])))])))
 	}
-	w.loaded += sum
+	i := 0
+	for ; i+8 <= len(entries); i += 8 {
+		p := unsafe.Add(unsafe.Pointer(&entries[i]), offset)
+		sum += read(p, 0) + read(p, 1) + read(p, 2) + read(p, 3) + read(p, 4) + read(p, 5) + read(p, 6) + read(p, 7)
+	}
+	for ; i < len(entries); i++ {
+		sum += read(unsafe.Add(unsafe.Pointer(&entries[i]), offset), 0)
+	}
+	return sum
 }

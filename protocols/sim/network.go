@@ -18,6 +18,7 @@ type Network[S, M any] struct {
 	protocol Protocol[S, M]
 	sizer    Sizer[M]
 	sleeper  Sleeper[S]
+	relayer  Relayer[S, M]
 	loader   Preloader[S]
 	cfg      Config
 	failure  *Failure
@@ -71,6 +72,9 @@ func New[S, M any](protocol Protocol[S, M], cfg Config) (*Network[S, M], error) 
 	}
 	net.sizer = SizerOf(protocol)
 	net.sleeper, _ = protocol.(Sleeper[S])
+	if r, ok := protocol.(Relayer[S, M]); ok && r.Relays() {
+		net.relayer = r
+	}
 	size := uintptr(n) * unsafe.Sizeof(net.states[0])
 	if net.loader, _ = protocol.(Preloader[S]); net.loader != nil {
 		size *= 4 // what a state points to is larger than the state

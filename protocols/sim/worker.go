@@ -83,10 +83,13 @@ func (w *worker[S, M]) deliver(messages []Envelope[M]) {
 			w.loadReceivers(batch)
 		}
 		w.sendInPlace()
-		if net.down == nil && net.observers == nil {
-			w.receive(batch)
-		} else {
+		switch {
+		case net.down != nil || net.observers != nil:
 			w.receiveWithCare(batch)
+		case net.relayer != nil:
+			w.relay(batch)
+		default:
+			w.receive(batch)
 		}
 		w.post()
 	}
@@ -96,8 +99,9 @@ func (w *worker[S, M]) receive(batch []Envelope[M]) {
 	protocol, states, n := w.net.protocol, w.net.states, &w.node
 	for i := range batch {
 		e := &batch[i]
-		n.id = e.To
-		protocol.Receive(n, &states[e.To], e.From, e.Msg)
+		to := e.To
+		n.id = to
+		protocol.Receive(n, &states[to], e.From, e.Msg)
 	}
 }
 

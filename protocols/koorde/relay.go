@@ -1,0 +1,28 @@
+package koorde
+
+import (
+	"github.com/hearsay/hearsay/protocols/ring"
+	"github.com/hearsay/hearsay/protocols/sim"
+)
+
+// Relays reports whether the ring is lean, so that a hop needs no list.
+func (p *Protocol) Relays() bool { return p.lean }
+
+// Relay implements [sim.Relayer].
+func (p *Protocol) Relay(states []ring.State, in, out []sim.Envelope[ring.Message]) int {
+	out = out[:len(in)]
+	for i := range in {
+		at, m := in[i].To, in[i].Msg
+		s := &states[at]
+		if !m.Routable() || s.Precedes(m.Key()) {
+			return i
+		}
+		to, base := p.onlyWay(s, m)
+		if to == at {
+			return i
+		}
+		out[i] = sim.Envelope[ring.Message]{From: at, To: to, Msg: shift(m, base).Hop()}
+		p.Count(at)
+	}
+	return len(in)
+}
