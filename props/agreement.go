@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"unsafe"
 
+	"github.com/hearsay/hearsay/faults"
 	"github.com/hearsay/hearsay/protocols/sim"
 	"github.com/hearsay/hearsay/protocols/sim/param"
 )
@@ -96,10 +98,14 @@ func (k Agreement[S, M, V]) Suite(name string) *Suite[S, M] {
 	if k.Rounds == nil {
 		k.Rounds = func(_, m int) int { return m + 1 }
 	}
+	terms := terms{
+		values: len(k.Values), instances: k.Instances, traitors: k.Traitors, consensus: k.Consensus, anyCommander: k.AnyCommander,
+		nodes: k.Nodes, rounds: k.Rounds, general: k.General,
+	}
 	s := &Suite[S, M]{
 		Name: name,
 		New: func(c Case) sim.Protocol[S, M] {
-			p := &instances[S, M, V]{Protocol: k.New(c), begin: k.Begin, agenda: k.agenda(c)}
+			p := &instances[S, M, V]{Protocol: k.New(c), begin: k.Begin, values: k.Values, agenda: terms.agenda(c)}
 			p.sizer = sim.SizerOf(p.Protocol)
 			return p
 		},
@@ -111,18 +117,22 @@ func (k Agreement[S, M, V]) Suite(name string) *Suite[S, M] {
 			param.Int("m", 1, 0, maxM, "traitors that the protocol is set to withstand"),
 			param.Int("values", 2, 2, len(k.Values), "different values in play"),
 		},
-		Draw:   k.draw,
+		Draw:   terms.draw,
 		Admits: func(c Case) bool { return c.N() >= k.Nodes(c.Params.Int("m")) },
-		ShowOp: func(op Op) string { return k.showInput(int(op.Key%uint64(k.Instances)), k.input(op)) },
+		ShowOp: func(op Op, _ int) string {
+			return terms.showInput(terms.instance(op), fmt.Sprint(k.Values[terms.input(op)]))
+		},
 		Claims: []Claim[S, M]{
-			{Name: "agreement", Kind: Always, Watch: k.watch(k.agreement), Checks: agreementChecks, Doc: "Loyal nodes decide alike, and for good."},
-			{Name: "validity", Kind: Always, Watch: k.watch(k.validity), Checks: agreementChecks, Doc: k.validityDoc()},
-			{Name: "termination", Kind: Always, Watch: k.watch(k.termination), Checks: agreementChecks, Doc: "Every loyal node decides within the stated rounds."},
+			{Name: "agreement", Kind: Always, Watch: k.watch(terms, (*poll[V]).agreement), Checks: agreementChecks, Doc: "Loyal nodes decide alike, and for good."},
+			{Name: "validity", Kind: Always, Watch: k.watch(terms, (*poll[V]).validity), Checks: agreementChecks, Doc: validityDoc(k.Vector != nil, k.Consensus)},
+			{Name: "termination", Kind: Always, Watch: k.watch(terms, (*poll[V]).termination), Checks: agreementChecks, Doc: "Every loyal node decides within the stated rounds."},
 			Bounded[S, M](),
 		},
 	}
 	if k.General != "" {
-		s.Enumerate = k.enumerate(s)
+		s.Enumerate = func(pins param.Values, _ Options) iter.Seq[Case] {
+			return terms.enumerate(s.Params, pins, func(c Case) []faults.Choice { return choices(s, c) })
+		}
 	}
 	return s
 }
@@ -131,72 +141,21 @@ func (k Agreement[S, M, V]) Suite(name string) *Suite[S, M] {
 // needs several traitors to do just the right thing.
 const agreementChecks = 5000
 
-// An agenda is a case's instances.
-type agenda[V comparable] struct {
-	rounds     int // of each
-	commanders []sim.ID
-	inputs     [][]V
-}
-
-// agenda reads a case's operations, each of which is one node's input to the
-// instance that its key names. An input that is left out is the first value.
-func (k Agreement[S, M, V]) agenda(c Case) agenda[V] {
-	a := agenda[V]{rounds: max(k.Rounds(c.N(), c.Params.Int("m")), 1)}
-	reach := func(instance int) {
-		for len(a.inputs) <= instance {
-			inputs, commander := make([]V, c.N()), sim.ID(0)
-			for i := range inputs {
-				inputs[i] = k.Values[0]
-			}
-			if k.Consensus {
-				commander = sim.None
-			}
-			a.inputs, a.commanders = append(a.inputs, inputs), append(a.commanders, commander)
-		}
-	}
-	reach(0)
-	for _, op := range c.Ops {
-		instance := int(op.Key % uint64(k.Instances))
-		reach(instance)
-		if a.inputs[instance][op.Node] = k.input(op); !k.Consensus && k.AnyCommander {
-			a.commanders[instance] = op.Node
-		}
-	}
-	return a
-}
-
-func (k Agreement[S, M, V]) input(op Op) V { return k.Values[uint64(op.Value)%uint64(len(k.Values))] }
-
-func (a agenda[V]) length() int { return a.rounds * len(a.inputs) }
-
-func (k Agreement[S, M, V]) showInput(instance int, v V) string {
-	if k.Consensus {
-		return fmt.Sprintf("has the input %v%s", v, inInstance(instance))
-	}
-	return fmt.Sprintf("commands, and has the order %v%s", v, inInstance(instance))
-}
-
-func inInstance(number int) string {
-	if number == 0 {
-		return ""
-	}
-	return fmt.Sprint(" in instance ", number)
-}
-
 // instances is a protocol that begins each instance on time. Doing that within
 // the protocol lets both copies of a twin begin, each with its own input.
 type instances[S, M any, V comparable] struct {
 	sim.Protocol[S, M]
-	sizer sim.Sizer[M]
-	begin func(*sim.Node[M], *S, Instance[V])
-	agenda[V]
+	sizer  sim.Sizer[M]
+	begin  func(*sim.Node[M], *S, Instance[V])
+	values []V
+	agenda agenda
 }
 
 func (p *instances[S, M, V]) Tick(n *sim.Node[M], s *S) {
-	if after := n.Round() - 1; after%p.rounds == 0 && after < p.length() {
-		in := Instance[V]{Number: after / p.rounds, After: after, Commander: p.commanders[after/p.rounds]}
+	if a, after := &p.agenda, n.Round()-1; after%a.rounds == 0 && after < a.length() {
+		in := Instance[V]{Number: after / a.rounds, After: after, Commander: a.commanders[after/a.rounds]}
 		if in.Commander == sim.None || in.Commander == n.ID() {
-			in.Input = p.inputs[in.Number][n.ID()]
+			in.Input = p.values[a.inputs[in.Number][n.ID()]]
 		}
 		p.begin(n, s, in)
 	}
@@ -215,3 +174,21 @@ func (p *instances[S, M, V]) Size(m M) int {
 	}
 	return int(unsafe.Sizeof(m))
 }
+
+// choices runs a case, and returns the choices that its traitors had.
+func choices[S, M any](s *Suite[S, M], c Case) []faults.Choice {
+	cfg, err := c.Config()
+	if err != nil {
+		return nil
+	}
+	cfg.KeepLists = true
+	protocol := s.New(c)
+	net, err := sim.New(protocol, cfg)
+	if err != nil {
+		return nil
+	}
+	net.Run(nil) // the case's own run reports any failure
+	return protocol.(interface{ chooser() faults.Chooser }).chooser().Choices()
+}
+
+func (p *instances[S, M, V]) chooser() faults.Chooser { return p.Protocol.(faults.Chooser) }

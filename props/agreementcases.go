@@ -14,8 +14,8 @@ import (
 )
 
 // withstood returns the greatest m, up to most, that n nodes withstand.
-func (k Agreement[S, M, V]) withstood(n, most int) (m int) {
-	for m < most && k.Nodes(m+1) <= n {
+func (k terms) withstood(n, most int) (m int) {
+	for m < most && k.nodes(m+1) <= n {
 		m++
 	}
 	return m
@@ -23,11 +23,11 @@ func (k Agreement[S, M, V]) withstood(n, most int) (m int) {
 
 // draw settles m, the number of nodes and the inputs. A threshold is most often
 // wrong at its edge, so cases have the fewest nodes that will do, or little more.
-func (k Agreement[S, M, V]) draw(d *Draw, c *Case, a Assumptions) {
+func (k terms) draw(d *Draw, c *Case, a Assumptions) {
 	sized := d.Pins.Has("n")
-	most := k.withstood(a.MaxNodes, k.Traitors)
+	most := k.withstood(a.MaxNodes, k.traitors)
 	if sized {
-		most = k.withstood(c.N(), max(k.Traitors, d.Pins.Int("traitors")))
+		most = k.withstood(c.N(), max(k.traitors, d.Pins.Int("traitors")))
 	}
 	least := min(most, 1)
 	if d.Pins.Has("traitors") {
@@ -39,17 +39,17 @@ func (k Agreement[S, M, V]) draw(d *Draw, c *Case, a Assumptions) {
 	}
 	m := d.Param(c, "m", least, max(least, most))
 	if !sized {
-		c.Topology.N = max(k.Nodes(m), min(max(k.Nodes(m), a.MinNodes)+OneOf(d, 0, 0, 1, 2), a.MaxNodes))
+		c.Topology.N = max(k.nodes(m), min(max(k.nodes(m), a.MinNodes)+OneOf(d, 0, 0, 1, 2), a.MaxNodes))
 	}
-	values, commander := d.Param(c, "values", 2, len(k.Values)), sim.ID(0)
-	instances := 1 + d.Uniform(k.Instances)
-	if c.N() < k.Nodes(m) || d.Pins.Int("traitors") > m {
+	values, commander := d.Param(c, "values", 2, k.values), sim.ID(0)
+	instances := 1 + d.Uniform(k.instances)
+	if c.N() < k.nodes(m) || d.Pins.Int("traitors") > m {
 		instances = 1 // enough to fail in, past the bound, and the shortest to tell
 	}
 	for instance := range uint64(instances) {
 		op := Op{Kind: "input", Key: instance, Value: int64(d.Uniform(values))}
-		if !k.Consensus {
-			if k.AnyCommander && d.OneIn(4) {
+		if !k.consensus {
+			if k.anyCommander && d.OneIn(4) {
 				commander = d.Node(c)
 			}
 			op.Node = commander
@@ -69,19 +69,17 @@ func (k Agreement[S, M, V]) draw(d *Draw, c *Case, a Assumptions) {
 
 // enumerate lists one instance under every behaviour of every set of traitors,
 // with every input that a loyal node can have.
-func (k Agreement[S, M, V]) enumerate(s *Suite[S, M]) func(param.Values, Options) iter.Seq[Case] {
-	return func(pins param.Values, _ Options) iter.Seq[Case] {
-		return func(yield func(Case) bool) {
-			for _, world := range k.worlds(s.Params, pins) {
-				for c := range k.placements(world, pins) {
-					for traitors := range faults.Behaviours(c.Faults.Traitors, func(traitors []faults.Traitor) []faults.Choice {
-						c := c
-						c.Faults.Traitors = traitors
-						return choices(s, c)
-					}) {
-						if c.Faults.Traitors = traitors; !yield(c) {
-							return
-						}
+func (k terms) enumerate(params param.Set, pins param.Values, choices func(Case) []faults.Choice) iter.Seq[Case] {
+	return func(yield func(Case) bool) {
+		for _, world := range k.worlds(params, pins) {
+			for c := range k.placements(world, pins) {
+				for traitors := range faults.Behaviours(c.Faults.Traitors, func(traitors []faults.Traitor) []faults.Choice {
+					c := c
+					c.Faults.Traitors = traitors
+					return choices(c)
+				}) {
+					if c.Faults.Traitors = traitors; !yield(c) {
+						return
 					}
 				}
 			}
@@ -91,12 +89,12 @@ func (k Agreement[S, M, V]) enumerate(s *Suite[S, M]) func(param.Values, Options
 
 // worlds returns the sizes and settings to exhaust. Unless pinned, they are the
 // two smallest networks that withstand a traitor, with every m that they allow.
-func (k Agreement[S, M, V]) worlds(params param.Set, pins param.Values) (worlds []Case) {
-	sizes := []int{k.Nodes(1), k.Nodes(1) + 1}
+func (k terms) worlds(params param.Set, pins param.Values) (worlds []Case) {
+	sizes := []int{k.nodes(1), k.nodes(1) + 1}
 	if pins.Has("n") {
 		sizes = []int{pins.Int("n")}
 	} else if pins.Int("m") > 1 {
-		sizes = []int{k.Nodes(pins.Int("m"))}
+		sizes = []int{k.nodes(pins.Int("m"))}
 	}
 	for _, n := range sizes {
 		least, most := 0, k.withstood(n, maxM)
@@ -113,7 +111,7 @@ func (k Agreement[S, M, V]) worlds(params param.Set, pins param.Values) (worlds 
 				}
 			}
 			c.Params["m"] = param.Number(float64(m))
-			c.Topology, c.Schedule, c.Rounds = topology.Spec{Kind: "complete", N: n}, sim.Rounds, k.Rounds(n, m)
+			c.Topology, c.Schedule, c.Rounds = topology.Spec{Kind: "complete", N: n}, sim.Rounds, k.rounds(n, m)
 			c.Faults, _ = scenario.Plan(pins) // checkPins has accepted them
 			worlds = append(worlds, c)
 		}
@@ -122,8 +120,8 @@ func (k Agreement[S, M, V]) worlds(params param.Set, pins param.Values) (worlds 
 }
 
 // placements yields a world with each set of traitors and each choice of inputs.
-func (k Agreement[S, M, V]) placements(world Case, pins param.Values) iter.Seq[Case] {
-	n, strategy := world.N(), k.General
+func (k terms) placements(world Case, pins param.Values) iter.Seq[Case] {
+	n, strategy := world.N(), k.general
 	least, most := 0, min(world.Params.Int("m"), n)
 	if pins.Has("traitors") {
 		least, most = min(pins.Int("traitors"), n), min(pins.Int("traitors"), n)
@@ -138,7 +136,7 @@ func (k Agreement[S, M, V]) placements(world Case, pins param.Values) iter.Seq[C
 				for _, id := range sets.Combination(nil) {
 					c.Faults.Traitors = append(c.Faults.Traitors, faults.Traitor{Node: sim.ID(id), Strategy: strategy})
 				}
-				if !k.eachInput(c, 0, strategy == k.General, yield) {
+				if !k.eachInput(c, 0, strategy == k.general, yield) {
 					return
 				}
 			}
@@ -148,8 +146,8 @@ func (k Agreement[S, M, V]) placements(world Case, pins param.Values) iter.Seq[C
 
 // eachInput yields a case with each choice of inputs for the nodes from id on.
 // A general traitor's own input makes no difference to what it can do.
-func (k Agreement[S, M, V]) eachInput(c Case, id sim.ID, general bool, yield func(Case) bool) bool {
-	if int(id) == c.N() || id > 0 && !k.Consensus {
+func (k terms) eachInput(c Case, id sim.ID, general bool, yield func(Case) bool) bool {
+	if int(id) == c.N() || id > 0 && !k.consensus {
 		return yield(c)
 	}
 	values, ops := c.Params.Int("values"), slices.Clip(c.Ops)
@@ -163,21 +161,3 @@ func (k Agreement[S, M, V]) eachInput(c Case, id sim.ID, general bool, yield fun
 	}
 	return true
 }
-
-// choices runs a case, and returns the choices that its traitors had.
-func choices[S, M any](s *Suite[S, M], c Case) []faults.Choice {
-	cfg, err := c.Config()
-	if err != nil {
-		return nil
-	}
-	cfg.KeepLists = true
-	protocol := s.New(c)
-	net, err := sim.New(protocol, cfg)
-	if err != nil {
-		return nil
-	}
-	net.Run(nil) // the case's own run reports any failure
-	return protocol.(interface{ chooser() faults.Chooser }).chooser().Choices()
-}
-
-func (p *instances[S, M, V]) chooser() faults.Chooser { return p.Protocol.(faults.Chooser) }

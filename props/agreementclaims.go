@@ -9,6 +9,7 @@ import (
 
 // A poll is where an instance stands after a round.
 type poll[V comparable] struct {
+	vector, consensus     bool
 	number, round, rounds int
 	commander             sim.ID
 	inputs                []V
@@ -24,8 +25,8 @@ type decision[V comparable] struct {
 	values []V
 }
 
-func (k Agreement[S, M, V]) show(d decision[V]) string {
-	if k.Vector != nil {
+func (p *poll[V]) show(d decision[V]) string {
+	if p.vector {
 		return fmt.Sprint(d.values)
 	}
 	return fmt.Sprint(d.values[0])
@@ -43,35 +44,28 @@ func (k Agreement[S, M, V]) decision(id sim.ID, s *S) (decision[V], bool) {
 }
 
 // watch returns a claim's Watch, which takes a poll after each round for judge.
-func (k Agreement[S, M, V]) watch(judge func(*poll[V]) error) func(*Run[S, M]) func(sim.ID) error {
+func (k Agreement[S, M, V]) watch(terms terms, judge func(*poll[V]) error) func(*Run[S, M]) func(sim.ID) error {
 	return func(r *Run[S, M]) func(sim.ID) error {
-		a := k.agenda(r.Case)
-		k.tellInputs(r, a)
-		p := &poll[V]{rounds: a.rounds}
+		a := terms.agenda(r.Case)
+		if story := r.course.story; story != nil {
+			terms.tellInputs(story, r.Case, func(input int) string { return fmt.Sprint(k.Values[input]) })
+		}
+		p := &poll[V]{vector: k.Vector != nil, consensus: k.Consensus, rounds: a.rounds, inputs: make([]V, r.Case.N())}
 		return func(stepped sim.ID) error {
 			if stepped != sim.None || r.Round() == 0 || r.Round() > a.length() {
 				return nil
 			}
 			if p.number, p.round = (r.Round()-1)/a.rounds, (r.Round()-1)%a.rounds+1; p.round == 1 {
-				p.commander, p.inputs, p.decisions = a.commanders[p.number], a.inputs[p.number], p.decisions[:0]
+				p.commander, p.decisions = a.commanders[p.number], p.decisions[:0]
+				for id, input := range a.inputs[p.number] {
+					p.inputs[id] = k.Values[input]
+				}
 			}
 			k.take(r, p)
 			if err := judge(p); err != nil {
 				return fmt.Errorf("%w%s", err, inInstance(p.number))
 			}
 			return nil
-		}
-	}
-}
-
-// tellInputs adds to a story the inputs that no operation gives.
-func (k Agreement[S, M, V]) tellInputs(r *Run[S, M], a agenda[V]) {
-	for number := 0; r.story != nil && number < len(a.inputs); number++ {
-		for id := range sim.ID(r.Case.N()) {
-			given := func(op Op) bool { return op.Node == id && op.Key == uint64(number) }
-			if (k.Consensus || id == a.commanders[number]) && !slices.ContainsFunc(r.Case.Ops, given) {
-				r.Note(id, k.showInput(number, a.inputs[number][id]))
-			}
 		}
 	}
 }
@@ -88,67 +82,67 @@ func (k Agreement[S, M, V]) take(r *Run[S, M], p *poll[V]) {
 			p.undecided = append(p.undecided, id)
 		} else if !slices.ContainsFunc(earlier, func(e decision[V]) bool { return e.node == id && slices.Equal(e.values, d.values) }) {
 			p.decisions = append(p.decisions, d)
-			k.tell(r, d)
+			k.tell(r, p, d)
 		}
 	}
 }
 
-func (k Agreement[S, M, V]) tell(r *Run[S, M], d decision[V]) {
-	if r.story == nil {
+func (k Agreement[S, M, V]) tell(r *Run[S, M], p *poll[V], d decision[V]) {
+	if r.course.story == nil {
 		return
 	}
-	text := "decides " + k.show(d)
+	text := "decides " + p.show(d)
 	if k.Explain != nil {
 		text += ": " + k.Explain(r.State(d.node))
 	}
 	r.Note(d.node, text)
 }
 
-func (k Agreement[S, M, V]) agreement(p *poll[V]) error {
+func (p *poll[V]) agreement() error {
 	for _, d := range p.decisions {
 		switch first := p.decisions[0]; {
 		case slices.Equal(d.values, first.values):
 		case d.node == first.node:
-			return fmt.Errorf("loyal node %d decided %s, and then %s", d.node, k.show(first), k.show(d))
+			return fmt.Errorf("loyal node %d decided %s, and then %s", d.node, p.show(first), p.show(d))
 		default:
-			return fmt.Errorf("loyal node %d decided %s, but loyal node %d decided %s", first.node, k.show(first), d.node, k.show(d))
+			return fmt.Errorf("loyal node %d decided %s, but loyal node %d decided %s", first.node, p.show(first), d.node, p.show(d))
 		}
 	}
 	return nil
 }
 
-func (k Agreement[S, M, V]) validityDoc() string {
+func validityDoc(vector, consensus bool) string {
 	switch {
-	case k.Vector != nil:
+	case vector:
 		return "A loyal node's entry in every loyal vector is its input."
-	case k.Consensus:
+	case consensus:
 		return "Loyal nodes that all have one input decide it."
 	}
 	return "Loyal lieutenants follow a loyal commander."
 }
 
-func (k Agreement[S, M, V]) validity(p *poll[V]) error {
+func (p *poll[V]) validity() error {
 	for _, d := range p.decisions {
 		switch {
-		case k.Vector != nil:
+		case p.vector:
 			for _, id := range p.loyal {
 				if len(d.values) != len(p.inputs) || d.values[id] != p.inputs[id] {
-					return fmt.Errorf("loyal node %d had the input %v, but loyal node %d decided %s", id, p.inputs[id], d.node, k.show(d))
+					return fmt.Errorf("loyal node %d had the input %v, but loyal node %d decided %s", id, p.inputs[id], d.node, p.show(d))
 				}
 			}
-		case k.Consensus:
+		case p.consensus:
 			input := p.inputs[d.node]
 			if d.values[0] != input && !slices.ContainsFunc(p.loyal, func(id sim.ID) bool { return p.inputs[id] != input }) {
-				return fmt.Errorf("every loyal node had the input %v, but loyal node %d decided %s", input, d.node, k.show(d))
+				return fmt.Errorf("every loyal node had the input %v, but loyal node %d decided %s", input, d.node, p.show(d))
 			}
 		case slices.Contains(p.loyal, p.commander) && d.values[0] != p.inputs[p.commander]:
-			return fmt.Errorf("loyal commander %d ordered %v, but loyal node %d decided %s", p.commander, p.inputs[p.commander], d.node, k.show(d))
+			return fmt.Errorf("loyal commander %d ordered %v, but loyal node %d decided %s", p.commander, p.inputs[p.commander], d.node, p.show(d))
 		}
 	}
 	return nil
 }
 
-func (Agreement[S, M, V]) termination(p *poll[V]) error {
+func (p *poll[V]) termination() error {
 	if p.round == p.rounds && len(p.undecided) > 0 {
 		return fmt.Errorf("loyal node %d has not decided by round %d, the last", p.undecided[0], p.rounds)
 	}

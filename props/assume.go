@@ -2,8 +2,10 @@ package props
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/hearsay/hearsay/faults"
 	"github.com/hearsay/hearsay/protocols/sim"
 )
 
@@ -90,6 +92,23 @@ func (a Assumptions) admits(original, c Case) bool {
 // nodeLimit is the most nodes that a pin or a case file may ask of a suite. Many
 // protocols and checks keep something for every pair.
 func (a Assumptions) nodeLimit() int { return min(max(2048, a.MaxNodes), maxNodes) }
+
+// fits refuses a case that is too large even to reach the end of its faults.
+func (a Assumptions) fits(c Case) error {
+	if c.N() > a.nodeLimit() {
+		return fmt.Errorf("a case of this suite has up to %d nodes, not %d", a.nodeLimit(), c.N())
+	}
+	p, rounds := &c.Faults, c.Rounds
+	if calm := c.Calm(); calm != faults.Never {
+		rounds = max(rounds, calm)
+	}
+	// Each round looks at every node, and at every fault that lasts.
+	each := c.N() + len(p.Links) + len(p.Partitions) + len(p.Crashes)
+	if most := 1000 * a.nodeLimit() / max(each, 1); rounds > most {
+		return TooLarge(fmt.Errorf("with so many nodes and faults it may be disturbed for up to %d rounds, not %d", most, rounds))
+	}
+	return nil
+}
 
 func (a Assumptions) tolerates(c Case) bool {
 	return a.Traitors == nil || len(c.Faults.Traitors) <= max(a.Traitors(c), 0)

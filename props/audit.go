@@ -31,12 +31,12 @@ func unrepeatable(evidence string) *diagnosis {
 }
 
 // A tape records a run exactly enough to tell it from any other.
-type tape[M any] struct {
+type tape struct {
 	// keepLists gives each list memory of its own, and so lets messages be kept
 	// and looked at again.
 	keepLists bool
 	entries   []tapeEntry
-	kept      []keptMessage[M]
+	kept      []keptMessage
 	ending    string
 
 	// suspect, counting from 1, is a kept message to look at after every step,
@@ -51,17 +51,17 @@ type tapeEntry struct {
 	hash  keyed.Key
 }
 
-type keptMessage[M any] struct {
-	sim.Event[M]
+type keptMessage struct {
+	sim.Event[any]
 	hash keyed.Key
 }
 
-func (m *keptMessage[M]) changed() bool { return digestOf(&m.Msg) != m.hash }
+func (m *keptMessage) changed() bool { return digestOf(m.Msg) != m.hash }
 
 // maxTape bounds the messages that a tape digests.
 const maxTape = 20_000
 
-func (t *tape[M]) see(e sim.Event[M]) {
+func (t *tape) see(e sim.Event[any]) {
 	if e.Kind == sim.Sending && len(t.entries) < maxTape {
 		t.record(e)
 	}
@@ -73,16 +73,16 @@ func (t *tape[M]) see(e sim.Event[M]) {
 	}
 }
 
-func (t *tape[M]) record(e sim.Event[M]) {
-	hash := digestOf(&e.Msg)
+func (t *tape) record(e sim.Event[any]) {
+	hash := digestOf(e.Msg)
 	t.entries = append(t.entries, tapeEntry{e.Round, e.Node, hash.At(uint64(e.Peer))})
 	if t.keepLists {
-		t.kept = append(t.kept, keptMessage[M]{e, hash})
+		t.kept = append(t.kept, keptMessage{e, hash})
 	}
 }
 
 // differs says where two tapes part, if they do.
-func (t *tape[M]) differs(u *tape[M]) string {
+func (t *tape) differs(u *tape) string {
 	if len(t.entries) < len(u.entries) {
 		t, u = u, t
 	}
@@ -97,9 +97,9 @@ func (t *tape[M]) differs(u *tape[M]) string {
 	return ""
 }
 
-func (t *trial[S, M]) taped(c Case, tape *tape[M]) *tape[M] {
+func (t *trial) taped(c Case, tape *tape) *tape {
 	o := t.play(c, nil, tape)
-	tape.ending = fmt.Sprint(Property{Kind: t.claim.Kind}.violation(o), o.Err == nil, o.Rounds, o.Sent)
+	tape.ending = fmt.Sprint(Property{Kind: t.kind}.violation(o), o.Err == nil, o.Rounds, o.Sent)
 	return tape
 }
 
@@ -109,11 +109,11 @@ const cleanRepeats = 32
 
 // audit looks for a breach in one case. It runs the case once with the memory
 // of lists reused and once without, and then so many more times.
-func (t *trial[S, M]) audit(c Case, repeats int) *diagnosis {
-	plain, kept := t.taped(c, &tape[M]{}), t.taped(c, &tape[M]{keepLists: true})
+func (t *trial) audit(c Case, repeats int) *diagnosis {
+	plain, kept := t.taped(c, &tape{}), t.taped(c, &tape{keepLists: true})
 	for i := range kept.kept {
 		if m := &kept.kept[i]; m.changed() {
-			culprit := t.taped(c, &tape[M]{keepLists: true, suspect: i + 1}).culprit
+			culprit := t.taped(c, &tape{keepLists: true, suspect: i + 1}).culprit
 			if culprit == "" {
 				culprit = "it has changed since"
 			}
@@ -126,14 +126,29 @@ func (t *trial[S, M]) audit(c Case, repeats int) *diagnosis {
 		repeats = 2 * cleanRepeats
 	}
 	for i := range repeats {
-		first := [...]*tape[M]{plain, kept}[i%2]
-		if where := first.differs(t.taped(c, &tape[M]{keepLists: first.keepLists})); where != "" {
+		first := [...]*tape{plain, kept}[i%2]
+		if where := first.differs(t.taped(c, &tape{keepLists: first.keepLists})); where != "" {
 			return unrepeatable("two runs of one case " + where)
 		}
 	}
 	if difference != "" {
 		return &diagnosis{KeepsList, "runs with and without reuse of the lists' memory " + difference +
 			". Copy what is kept or forwarded from a list, and fill all of each new one"}
+	}
+	return nil
+}
+
+// diagnose looks hard for a breach in a case that has had an outcome. A small
+// map keeps its order in seven runs of eight, so a cheap case is repeated often.
+func (p Property) diagnose(c Case, o Outcome) *diagnosis {
+	const budget, most = 20_000, 64
+	if p.audit != nil {
+		if d := p.audit(c, int(min(budget/work(c, o), most))); d != nil {
+			return d
+		}
+	}
+	if again := p.run(c, nil); p.violation(again) != p.violation(o) {
+		return unrepeatable("one case both fails and does not")
 	}
 	return nil
 }

@@ -61,51 +61,61 @@ func (r *record) endSpan(span int) {
 	}
 }
 
+// A growth follows the traffic of one run.
+type growth struct {
+	*course
+	n, calm, span int
+	size, traffic record
+	// Traffic is a span's mean, since its busiest round may be one rare burst.
+	sent, since int
+}
+
 func watchGrowth[S, M any](r *Run[S, M]) func(sim.ID) error {
-	c := r.Case
+	g := newGrowth(r.Case, r.course)
+	r.Observe(func(e sim.Event[M]) {
+		if e.Kind == sim.Sending && !r.Case.Faults.IsTraitor(e.Node) {
+			g.sent++
+			g.size.most = max(g.size.most, e.Size)
+		}
+	})
+	return func(stepped sim.ID) error { return g.check(stepped, r.Round()) }
+}
+
+func newGrowth(c Case, at *course) *growth {
 	if c.Calm() == faults.Never {
 		c.Faults.Until = 1
 	}
-	calm, span := c.Calm(), firstSpan
+	calm := c.Calm()
 	if calm == faults.Never {
-		calm = r.assume.Horizon
+		calm = at.assume.Horizon
 	}
 	calm = max(calm, c.Rounds)
-	r.last = calm + lastSpan
-	var size, traffic record
-	// Traffic is a span's mean, since its busiest round may be one rare burst.
-	sent, since := 0, 0
-	r.Observe(func(e sim.Event[M]) {
-		if e.Kind == sim.Sending && !c.Faults.IsTraitor(e.Node) {
-			sent++
-			size.most = max(size.most, e.Size)
-		}
-	})
-	return func(stepped sim.ID) error {
-		if limit := r.assume.MaxSize; limit > 0 && size.most > limit {
-			return fmt.Errorf("a message takes %d bytes, over the limit of %d", size.most, limit)
-		}
-		if stepped != sim.None {
-			return nil
-		}
-		if r.Round() < calm+span {
-			return nil
-		}
-		traffic.most = max(traffic.most, sent/(r.Round()-since))
-		sent, since = 0, r.Round()
-		size.endSpan(span)
-		traffic.endSpan(span)
-		switch span *= 2; {
-		case size.stalled && traffic.stalled:
-			r.last = r.Round()
-		case span > baseSpan && !traffic.slowed && traffic.most >= surge*c.N():
-			return fmt.Errorf("traffic keeps growing: %d messages a round by round %d", traffic.most, r.Round())
-		case span <= lastSpan:
-		case !size.stalled && size.most >= 2*size.base:
-			return fmt.Errorf("messages keep growing: up to %d bytes by round %d, and %d by round %d", size.base, calm+baseSpan, size.most, r.Round())
-		case !traffic.stalled && traffic.most >= 4*traffic.base:
-			return fmt.Errorf("traffic keeps growing: %d messages a round by round %d, and %d by round %d", traffic.base, calm+baseSpan, traffic.most, r.Round())
-		}
+	at.last = calm + lastSpan
+	return &growth{course: at, n: c.N(), calm: calm, span: firstSpan}
+}
+
+func (g *growth) check(stepped sim.ID, round int) error {
+	size, traffic := &g.size, &g.traffic
+	if limit := g.assume.MaxSize; limit > 0 && size.most > limit {
+		return fmt.Errorf("a message takes %d bytes, over the limit of %d", size.most, limit)
+	}
+	if stepped != sim.None || round < g.calm+g.span {
 		return nil
 	}
+	traffic.most = max(traffic.most, g.sent/(round-g.since))
+	g.sent, g.since = 0, round
+	size.endSpan(g.span)
+	traffic.endSpan(g.span)
+	switch g.span *= 2; {
+	case size.stalled && traffic.stalled:
+		g.last = round
+	case g.span > baseSpan && !traffic.slowed && traffic.most >= surge*g.n:
+		return fmt.Errorf("traffic keeps growing: %d messages a round by round %d", traffic.most, round)
+	case g.span <= lastSpan:
+	case !size.stalled && size.most >= 2*size.base:
+		return fmt.Errorf("messages keep growing: up to %d bytes by round %d, and %d by round %d", size.base, g.calm+baseSpan, size.most, round)
+	case !traffic.stalled && traffic.most >= 4*traffic.base:
+		return fmt.Errorf("traffic keeps growing: %d messages a round by round %d, and %d by round %d", traffic.base, g.calm+baseSpan, traffic.most, round)
+	}
+	return nil
 }

@@ -166,3 +166,32 @@ func TestTheEnvironmentOverridesOptions(t *testing.T) {
 		t.Error("HEARSAY_EXHAUSTIVE=yes was accepted")
 	}
 }
+
+func TestALongCaseOfManyNodesIsRefusedUnrun(t *testing.T) {
+	_, err := replayText(strings.NewReplacer(`"n": 4`, `"n": 2048`, `"until": 4`, `"until": 20000`).Replace(pushCase))
+	if err == nil || !strings.Contains(err.Error(), "up to 999 rounds, not 20000") {
+		t.Error(err)
+	}
+}
+
+func TestAStoryTellsAWipeOnceAndAWriteInFull(t *testing.T) {
+	s := Replication[int, int]{
+		New:   func(Case) sim.Protocol[int, int] { return push{} },
+		Write: func(_ *sim.Node[int], s *int, _, value int) { *s = value },
+		Read:  func(s *int, _ int) int { return *s },
+		Keys:  1,
+	}.Suite("register")
+	c := Case{Ops: []Op{{Round: 1, Kind: "write"}, {Round: 3, Kind: "wipe"}, {Round: 3, Kind: "write"}}}
+	c.Topology.Kind, c.Topology.N = "complete", 1
+	x, err := Replay(s.Properties()[0], c)
+	const want = "round 3\n    node 0 is wiped and rebooted\n    node 0 reads nothing\n    node 0 writes key 0 = 3\n"
+	if err != nil || !strings.Contains(x.String(), want) {
+		t.Error(x, err)
+	}
+}
+
+func TestOneCaseIsSingular(t *testing.T) {
+	if got := (Result{Name: "a/b", Verdict: Unknown, Cases: 1, Reason: "interrupted"}).String(); got != "a/b is unknown after 1 case: interrupted" {
+		t.Error(got)
+	}
+}

@@ -145,6 +145,12 @@ func (s *search) sample(ctx context.Context) {
 }
 
 func (s *search) enumerate(ctx context.Context) {
+	if s.p.weigh != nil {
+		if err := s.p.weigh(s.opts.Pins, s.opts); err != nil {
+			s.settled, *s.result = true, s.result.unknown(err.Error())
+			return
+		}
+	}
 	for c := range s.p.Enumerate(s.opts.Pins, s.opts) {
 		if s.cutShort = s.result.Cases >= cmp.Or(s.opts.Checks, exhaustiveChecks) || s.opts.Checks == 0 && s.work > searchWork; s.cutShort {
 			return
@@ -207,41 +213,4 @@ func (s *search) diagnosed(c Case, d *diagnosis) bool {
 		s.settled, s.result.Breach = true, d.Breach
 	}
 	return d != nil
-}
-
-// diagnose looks hard for a breach in a case that has had an outcome. A small
-// map keeps its order in seven runs of eight, so a cheap case is repeated often.
-func (p Property) diagnose(c Case, o Outcome) *diagnosis {
-	const budget, most = 20_000, 64
-	if p.audit != nil {
-		if d := p.audit(c, int(min(budget/work(c, o), most))); d != nil {
-			return d
-		}
-	}
-	if again := p.run(c, nil); p.violation(again) != p.violation(o) {
-		return unrepeatable("one case both fails and does not")
-	}
-	return nil
-}
-
-// Replay runs one case of a property, and tells what happened in it. A case that
-// cannot be run, or that shows a [Breach], is an error.
-func Replay(p Property, c Case) (*Counterexample, error) {
-	c, err := c.validate(p)
-	if err != nil {
-		return nil, err
-	}
-	x := &Counterexample{Property: p.Name, Case: c}
-	o := p.run(c, &x.Trace)
-	if o.Invalid != nil {
-		return nil, fmt.Errorf("the case cannot be run: %w", o.Invalid)
-	}
-	if p.violation(o) == "" {
-		return x, nil
-	}
-	if d := p.diagnose(c, o); d != nil {
-		return nil, d
-	}
-	x.Violation = o.Err.Error()
-	return x, nil
 }

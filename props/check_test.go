@@ -81,6 +81,8 @@ func TestNoVerdict(t *testing.T) {
 		"did you mean loss":  props.Check(t.Context(), sound, props.Options{Pins: param.Values{"los": "0.1"}}),
 		"cannot be negative": props.Check(t.Context(), sound, props.Options{Checks: -1}),
 		"before the last":    props.Check(t.Context(), sound, props.Options{Exhaustive: true, Checks: 3}),
+		"place fewer faults": props.Check(t.Context(), sound, props.Options{MaxFaults: 16}),
+		"up to 32 nodes":     props.Check(t.Context(), sound, props.Options{Exhaustive: true, Pins: param.Values{"n": "2048"}}),
 		"oops":               props.Check(t.Context(), badDraw, props.Options{}),
 	} {
 		if r.Verdict != props.Unknown || !strings.Contains(r.Reason, want) {

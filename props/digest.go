@@ -10,9 +10,9 @@ import (
 
 // digestOf sums up a value with all that it points to. It depends on content
 // alone, not on addresses or the order of maps.
-func digestOf[T any](x *T) keyed.Key {
+func digestOf(x any) keyed.Key {
 	var w walker
-	return w.hash(reflect.ValueOf(x).Elem(), 0)
+	return w.hash(reflect.ValueOf(x), 0)
 }
 
 type walker struct {

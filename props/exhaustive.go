@@ -2,6 +2,7 @@ package props
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -18,23 +19,20 @@ const (
 	smallRuns, smallNodes, smallHorizon, smallTail = 6, 3, 2, 2
 	// outage is how many rounds a placed partition, failed link or crash lasts.
 	outage = 2
-	// maxSides bounds the nodes whose sides are enumerated. The rest share one.
-	maxSides = 16
+	// These bound a run's nodes: the second with traitors, as twins can split
+	// the others in 2ⁿ ways.
+	maxPlaced, maxBetrayed = 32, 12
 )
 
 // enumerate lists the small runs, then each with every single fault, then with
 // every two, and so on, so that the first violation has the fewest.
-func (t *trial[S, M]) enumerate(pins param.Values, opts Options) iter.Seq[Case] {
+func (t *trial) enumerate(pins param.Values, opts Options) iter.Seq[Case] {
 	return func(yield func(Case) bool) {
 		runs := t.smallRuns(pins, opts.Seed)
 		for count := range cmp.Or(opts.MaxFaults, 1) + 1 {
 			for _, c := range runs {
-				last := smallTail
-				for _, op := range c.Ops {
-					last = max(last, op.Round+smallTail)
-				}
-				p := placer[S, M]{trial: t, base: c, last: last, yield: yield}
-				if p.standing = p.standingFaults(pins); !p.placeStanding(c, 0, count) {
+				p := t.placer(c, pins)
+				if p.yield = yield; !p.placeStanding(c, 0, count) {
 					return
 				}
 			}
@@ -42,9 +40,37 @@ func (t *trial[S, M]) enumerate(pins param.Values, opts Options) iter.Seq[Case] 
 	}
 }
 
+// weigh refuses, before any is run, more cases than an exhaustive check could
+// get through. Its estimate takes every set of faults to be possible, and to
+// cost as much as the run without them.
+func (t *trial) weigh(pins param.Values, opts Options) error {
+	var cases, steps float64
+	most := maxPlaced
+	if t.assume.Traitors != nil {
+		most = maxBetrayed
+	}
+	for _, c := range t.smallRuns(pins, opts.Seed) {
+		if c.N() > most {
+			return fmt.Errorf("an exhaustive check places faults among up to %d nodes, not %d", most, c.N())
+		}
+		p := t.placer(c, pins)
+		singles := len(p.standing) + len(t.messages(c, p.last))*len(t.assume.Faults.actions())
+		sets, each := 1.0, float64(work(c, t.run(c, nil)))
+		for count := range min(cmp.Or(opts.MaxFaults, 1), singles) + 1 {
+			cases, steps = cases+sets, steps+float64(sets*each)
+			sets = sets * float64(singles-count) / float64(count+1)
+		}
+	}
+	if opts.Checks == 0 && steps > 2*searchWork {
+		return fmt.Errorf("an exhaustive check would take about %.2g cases and %.2g ticks and messages, and the limit is %.2g: "+
+			"place fewer faults, pin a smaller world, or give a number of checks", cases, steps, float64(2*searchWork))
+	}
+	return nil
+}
+
 // smallRuns draws fault-free cases, taking the schedules in turn. Where traitors
 // are assumed, they have the fewest nodes that tolerate one.
-func (t *trial[S, M]) smallRuns(pins param.Values, seed uint64) (runs []Case) {
+func (t *trial) smallRuns(pins param.Values, seed uint64) (runs []Case) {
 	const tries = 20 // for each run, at each size
 	small := *t
 	small.assume.Faults, small.assume.Horizon = NoFaults, smallHorizon
@@ -63,7 +89,7 @@ func (t *trial[S, M]) smallRuns(pins param.Values, seed uint64) (runs []Case) {
 	return runs
 }
 
-func (t *trial[S, M]) drawClean(d *Draw) Case {
+func (t *trial) drawClean(d *Draw) Case {
 	c := t.draw(d)
 	d.addFaults(&c, t.assume) // only those that are pinned
 	if d.Pins.Has("traitors") {
@@ -73,17 +99,26 @@ func (t *trial[S, M]) drawClean(d *Draw) Case {
 }
 
 // A placer adds faults to one small run.
-type placer[S, M any] struct {
-	*trial[S, M]
+type placer struct {
+	*trial
 	base     Case
 	last     int // round in which a fault may start
 	standing []func(*faults.Plan)
 	yield    func(Case) bool
 }
 
+func (t *trial) placer(base Case, pins param.Values) *placer {
+	p := &placer{trial: t, base: base, last: smallTail}
+	for _, op := range base.Ops {
+		p.last = max(p.last, op.Round+smallTail)
+	}
+	p.standing = p.standingFaults(pins)
+	return p
+}
+
 // placeStanding adds count more faults: standing ones from an index on, and
 // then ones on single messages.
-func (p *placer[S, M]) placeStanding(c Case, from, count int) bool {
+func (p *placer) placeStanding(c Case, from, count int) bool {
 	if !p.placeOnMessages(c, 0, count) {
 		return false
 	}
@@ -100,7 +135,7 @@ func (p *placer[S, M]) placeStanding(c Case, from, count int) bool {
 
 // placeOnMessages hits count of the messages that c really sends, from an index
 // on. Each fault changes what follows, so the run is made again after each.
-func (p *placer[S, M]) placeOnMessages(c Case, from, count int) bool {
+func (p *placer) placeOnMessages(c Case, from, count int) bool {
 	if count == 0 {
 		return p.yield(c)
 	}
@@ -129,7 +164,7 @@ func (p *placer[S, M]) placeOnMessages(c Case, from, count int) bool {
 }
 
 // standingFaults lists the assumed faults that are not aimed at a message.
-func (p *placer[S, M]) standingFaults(pins param.Values) (all []func(*faults.Plan)) {
+func (p *placer) standingFaults(pins param.Values) (all []func(*faults.Plan)) {
 	add := func(kind Faults, fault func(*faults.Plan)) {
 		if p.assume.Faults&kind != 0 {
 			all = append(all, fault)
@@ -163,7 +198,7 @@ func (p *placer[S, M]) standingFaults(pins param.Values) (all []func(*faults.Pla
 
 // traitors lists each node with each strategy: twins with every fixed split of
 // the others, and the rest with every single move.
-func (p *placer[S, M]) traitors(pins param.Values) (all []faults.Traitor) {
+func (p *placer) traitors(pins param.Values) (all []faults.Traitor) {
 	if p.assume.Traitors == nil || pins.Has("traitors") {
 		return nil
 	}
@@ -171,11 +206,11 @@ func (p *placer[S, M]) traitors(pins param.Values) (all []faults.Traitor) {
 	for id := range sim.ID(p.base.N()) {
 		moves := len(slices.DeleteFunc(slices.Clone(sent), func(m faults.Message) bool { return m.From != id }))
 		for _, s := range p.assumedStrategies(pins) {
-			add := func(moves []int) { all = append(all, faults.Traitor{Node: id, Strategy: s.Name, Moves: moves}) }
+			add := func(moves []int) { all = append(all, faults.Traitor{Node: id, Strategy: s.name, Moves: moves}) }
 			switch {
-			case s.Name == faults.Mixed: // its single moves are those of the others
-			case s.Name == faults.Twins:
-				others := min(p.base.N()-1, maxSides)
+			case s.name == faults.Mixed: // its single moves are those of the others
+			case s.name == faults.Twins:
+				others := p.base.N() - 1
 				for split := 1; split < 1<<others; split++ {
 					sides := make([]int, others)
 					for i := range sides {
@@ -183,11 +218,11 @@ func (p *placer[S, M]) traitors(pins param.Values) (all []faults.Traitor) {
 					}
 					add(sides)
 				}
-			case s.Choices < 2:
+			case s.choices < 2:
 				add(nil)
 			default:
-				for i := range max(moves, 1) * (s.Choices - 1) {
-					add(append(make([]int, i/(s.Choices-1)), 1+i%(s.Choices-1)))
+				for i := range max(moves, 1) * (s.choices - 1) {
+					add(append(make([]int, i/(s.choices-1)), 1+i%(s.choices-1)))
 				}
 			}
 		}

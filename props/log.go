@@ -60,11 +60,11 @@ func (k Log[S, M]) Suite(name string) *Suite[S, M] {
 		Apply:  k.apply,
 		// Under a size limit, an exchange may carry a single entry.
 		Bound: func(c Case) int { return (40 + 4*len(c.Ops) + 3*c.Lag()) * c.N() },
-		ShowOp: func(op Op) string {
+		ShowOp: func(op Op, number int) string {
 			if op.Kind == "fork" {
-				return "appends an entry, whatever it has lost"
+				return fmt.Sprintf("appends entry %d, whatever it has lost", number)
 			}
-			return cmp.Or(reboots[op.Kind].text, "appends an entry")
+			return cmp.Or(reboots[op.Kind].text, fmt.Sprint("appends entry ", number))
 		},
 		showIn: k.show,
 		Claims: []Claim[S, M]{

@@ -91,10 +91,3 @@ func (s *shrinker) lowerNumbers() {
 	}
 	slices.SortStableFunc(s.best.Faults.Messages, func(a, b faults.Message) int { return a.Round - b.Round })
 }
-
-// trimMoves drops the final moves that are 0, as a missing move is.
-func trimMoves(t *faults.Traitor) {
-	for len(t.Moves) > 0 && t.Moves[len(t.Moves)-1] == 0 {
-		t.Moves = t.Moves[:len(t.Moves)-1]
-	}
-}

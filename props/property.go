@@ -60,6 +60,8 @@ type Property struct {
 
 	// audit looks for a breach of the node contract in a case.
 	audit func(c Case, repeats int) *diagnosis
+	// weigh refuses a world that is too large to enumerate.
+	weigh func(pins param.Values, opts Options) error
 }
 
 // Family returns the part of the name before the slash.
@@ -86,6 +88,14 @@ type Outcome struct {
 	Rounds  int
 	sim.Stats
 }
+
+// TooLarge marks the reason why a case is too large to run, for
+// [Outcome.Invalid]. Such a case may hide a violation, so the verdict is Unknown.
+func TooLarge(reason error) error { return tooLarge{reason} }
+
+type tooLarge struct{ error }
+
+func (tooLarge) Is(target error) bool { return target == errTooLong }
 
 // A Fault is an error that is not the claim's own, such as a panic. Shrinking
 // never slides from one Name to another, or between a Fault and the claim.

@@ -54,8 +54,10 @@ func (k Replication[S, M]) Suite(name string) *Suite[S, M] {
 				r.Do(op.Node, func(n *sim.Node[M], s *S) { k.Write(n, s, k.key(op), len(r.Applied)) })
 			}
 		},
-		ShowOp: func(op Op) string { return cmp.Or(reboots[op.Kind].text, fmt.Sprint("writes key ", k.key(op))) },
-		Show:   k.show,
+		ShowOp: func(op Op, number int) string {
+			return cmp.Or(reboots[op.Kind].text, fmt.Sprintf("writes key %d = %d", k.key(op), number))
+		},
+		Show: k.show,
 		Claims: []Claim[S, M]{
 			{Name: "no-invention", Kind: Always, Watch: k.noInvention, Doc: "No node reads a value that was never written to that key."},
 			{Name: "never-goes-back", Kind: Always, Watch: k.neverGoesBack, Doc: "No node returns to an older value, unless it loses its state."},

@@ -151,18 +151,18 @@ func (k Routing[S, M]) drawLeaves(d *Draw, c *Case, a Assumptions) {
 func (k Routing[S, M]) apply(r *Run[S, M], op Op) {
 	if op.Kind == "leave" {
 		r.Do(op.Node, k.Leave)
-		r.Change(op.Node, sim.Crash)
+		r.changeUntold(op.Node, sim.Crash)
 		return
 	}
 	request := len(r.Applied)
 	r.Do(op.Node, func(n *sim.Node[M], s *S) { k.Put(n, s, request, op.Key&k.lastKey(), int64(request)) })
 }
 
-func showRequest(op Op) string {
+func showRequest(op Op, number int) string {
 	if op.Kind == "leave" {
 		return "leaves"
 	}
-	return fmt.Sprintf("puts a new value under key %#x", op.Key)
+	return fmt.Sprintf("puts value %d under key %#x", number, op.Key)
 }
 
 func (k Routing[S, M]) findsOwners(r *Run[S, M]) func(sim.ID) error {

@@ -3,7 +3,6 @@ package props
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/hearsay/hearsay/protocols/sim"
 )
@@ -19,12 +18,9 @@ type Run[S, M any] struct {
 	Applied []Op
 
 	suite    *Suite[S, M]
-	assume   *Assumptions
-	last     int // round, unless the claim is settled sooner
-	betrayed bool
-	pending  []Op
+	claim    func(*Run[S, M]) func(sim.ID) error
+	course   *course
 	inFlight int
-	story    *narrator[S, M]
 }
 
 // InFlight returns the number of messages on their way, at any moment.
@@ -43,69 +39,44 @@ func (r *Run[S, M]) Loyal(yield func(sim.ID, *S) bool) {
 }
 
 // Note adds a line about a node to the story of a counterexample.
-func (r *Run[S, M]) Note(id sim.ID, text string) {
-	if r.story != nil {
-		r.story.note(r.Round(), id, text)
-	}
-}
-
-// A case's exchanges count as endless much sooner than a benchmark's, so that
-// a failing case stays quick to shrink.
-func maxMessages(n int) int { return int(min(5000+16*int64(n)*int64(n), maxSteps/20)) }
+func (r *Run[S, M]) Note(id sim.ID, text string) { r.course.story.note(r.Round(), id, text) }
 
 // maxSteps, in ticks and messages, ends a run after some seconds.
 const maxSteps, maxMessageSize = 100_000_000, 64 << 20
 
 var errTooLong = fmt.Errorf("it takes over %d ticks and messages", maxSteps)
 
-func (t *trial[S, M]) start(c Case, trace *Trace, keepLists bool) (*Run[S, M], error) {
-	if limit := t.assume.nodeLimit(); c.N() > limit {
-		return nil, fmt.Errorf("a case of this suite has up to %d nodes, not %d", limit, c.N())
+func (r *Run[S, M]) open(cfg sim.Config) error {
+	if len(r.course.pending) > 0 && r.suite.Apply == nil {
+		return errors.New("the case has operations, and the suite has no Apply")
 	}
-	cfg, err := c.Config()
-	if err != nil {
-		return nil, err
+	r.Protocol = r.suite.New(r.Case)
+	r.course.story.inputs(r.Case.Ops, r.suite.ShowOp)
+	protocol, err := r.betray()
+	if err == nil {
+		r.Network, err = sim.New(protocol, cfg)
 	}
-	cfg.MaxMessages, cfg.KeepLists = maxMessages(c.N()), keepLists || len(c.Faults.Traitors) > 0
-	if t.suite.Configure != nil {
-		t.suite.Configure(c, &cfg)
-	}
-	r := &Run[S, M]{Case: c, Protocol: t.suite.New(c), suite: t.suite, assume: &t.assume, last: t.lastRound(c)}
-	if trace != nil {
-		r.story = narrate(r, trace)
-	}
-	protocol, err := t.betray(r)
-	if err != nil {
-		return nil, err
-	}
-	if r.Network, err = sim.New(protocol, cfg); err != nil {
-		return nil, err
-	}
-	r.pending = slices.DeleteFunc(slices.Clone(c.Ops), func(op Op) bool { return op.Round == 0 })
-	slices.SortStableFunc(r.pending, func(a, b Op) int { return a.Round - b.Round })
-	if len(r.pending) > 0 && t.suite.Apply == nil {
-		return nil, errors.New("the case has operations, and the suite has no Apply")
-	}
-	r.story.begin()
-	return r, nil
+	return err
+}
+
+func (r *Run[S, M]) watch() func(sim.ID) error {
+	r.Observe(r.countInFlight)
+	return r.claim(r)
 }
 
 // roundCost is what an empty round costs, in steps.
 const roundCost = 16
 
-// advance applies the next round's operations, calling stepped after each, and
-// runs the round.
 func (r *Run[S, M]) advance(stepped func(sim.ID)) error {
 	if r.Sent().Messages+int64(r.Round())*int64(r.Case.N()+roundCost) > maxSteps {
 		return errTooLong
 	}
-	for len(r.pending) > 0 && r.pending[0].Round == r.Round()+1 {
-		op := r.pending[0]
-		if r.pending = r.pending[1:]; r.Up(op.Node) {
+	for at := r.course; len(at.pending) > 0 && at.pending[0].Round == r.Round()+1; at.pending = at.pending[1:] {
+		if op := at.pending[0]; r.Up(op.Node) {
 			r.Applied = append(r.Applied, op)
-			r.story.operation(op)
+			at.story.operation(op, len(r.Applied), r.suite.ShowOp)
 			r.suite.Apply(r, op)
-			r.story.state(op.Round, op.Node)
+			at.story.state(op.Round, op.Node)
 			stepped(op.Node)
 		}
 	}
@@ -113,6 +84,38 @@ func (r *Run[S, M]) advance(stepped func(sim.ID)) error {
 		return &Fault{Name: string(failure.Kind), Err: failure}
 	}
 	return nil
+}
+
+func (r *Run[S, M]) onStep(stepped func(sim.ID)) {
+	r.Observe(func(e sim.Event[M]) {
+		if e.Kind == sim.Stepped || e.Kind == sim.Changed {
+			stepped(e.Node)
+		}
+	})
+}
+
+func (r *Run[S, M]) onEvent(messages bool, see func(sim.Event[any])) {
+	r.Observe(func(e sim.Event[M]) {
+		var msg any
+		if messages && (e.Kind == sim.Sending || e.Kind == sim.Receiving || e.Kind == sim.Missing) {
+			msg = e.Msg
+		}
+		see(sim.Event[any]{Kind: e.Kind, Round: e.Round, Time: e.Time, Node: e.Node, Peer: e.Peer, Msg: msg, Nth: e.Nth, Size: e.Size, Fate: e.Fate, Change: e.Change})
+	})
+}
+
+func (r *Run[S, M]) show(id sim.ID) string {
+	s := r.State(id)
+	if r.suite.Show != nil {
+		return r.suite.Show(s)
+	}
+	if r.suite.showIn != nil {
+		return r.suite.showIn(r.Case, s)
+	}
+	if stringer, ok := any(s).(fmt.Stringer); ok {
+		return stringer.String()
+	}
+	return ""
 }
 
 func (r *Run[S, M]) countInFlight(e sim.Event[M]) {

@@ -2,6 +2,7 @@ package props
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -57,9 +58,10 @@ type Suite[S, M any] struct {
 	Bound func(c Case) int
 
 	// Show and ShowOp put a state and an operation into words, to follow
-	// "node 3". A state that is a [fmt.Stringer] needs no Show.
+	// "node 3". A state that is a [fmt.Stringer] needs no Show. An operation's
+	// number is its place in [Run.Applied], from 1, or 0 for an input.
 	Show   func(s *S) string
-	ShowOp func(op Op) string
+	ShowOp func(op Op, number int) string
 
 	// showIn stands in for Show where a state cannot be read without its case.
 	showIn func(c Case, s *S) string
@@ -116,31 +118,48 @@ func (s *Suite[S, M]) Without(names ...string) *Suite[S, M] {
 // Properties returns one property for each claim. It panics if the suite lacks
 // a part, or assumes a topology, a schedule or a strategy that does not exist.
 func (s *Suite[S, M]) Properties() []Property {
+	var strategies []strategy
+	for _, each := range s.strategies(faults.Treachery[S, M]{}) {
+		strategies = append(strategies, strategy{each.Name, each.Choices})
+	}
 	properties := make([]Property, len(s.Claims))
-	shared, strategies := pinnable(), s.strategies(faults.Treachery[S, M]{})
 	for i, claim := range s.Claims {
-		a := s.Assume
-		if claim.Assume != nil {
-			claim.Assume(&a)
+		name, t := s.Name+"/"+claim.Name, s.trial(claim, strategies)
+		if s.New == nil || claim.Watch == nil && claim.rework == nil {
+			panic(errors.New(name + ": a suite needs New, and a claim needs Watch"))
 		}
-		claim.Kind = cmp.Or(claim.Kind, Always)
-		t := &trial[S, M]{suite: s, claim: claim, assume: a.withDefaults(), strategies: strategies}
 		if err := t.check(); err != nil {
-			panic(fmt.Errorf("%s/%s: %w", s.Name, claim.Name, err))
+			panic(fmt.Errorf("%s: %w", name, err))
 		}
-		shared[0].Max = float64(t.assume.nodeLimit()) // of n; With makes a copy
-		params := shared.With(t.traitorParams()...).With(s.Params...)
-		properties[i] = Property{
-			Name: s.Name + "/" + claim.Name, Doc: claim.Doc, Kind: claim.Kind, Params: params, Checks: claim.Checks,
-			Generate: t.generate, Enumerate: s.Enumerate, Run: t.run, Admits: t.admits, audit: t.audit,
-		}
-		if s.Enumerate == nil && claim.Kind != Sometimes { // a small world may lack a witness
-			properties[i].Enumerate = t.enumerate
+		p := t.property()
+		if p.Name, p.Doc, p.Checks = name, claim.Doc, claim.Checks; s.Enumerate != nil {
+			p.Enumerate, p.weigh = s.Enumerate, nil
 		}
 		if claim.rework != nil {
-			properties[i].audit = nil
-			claim.rework(&properties[i])
+			p.audit = nil
+			claim.rework(&p)
 		}
+		properties[i] = p
 	}
 	return properties
+}
+
+func (s *Suite[S, M]) trial(claim Claim[S, M], strategies []strategy) *trial {
+	assume := s.Assume
+	if claim.Assume != nil {
+		claim.Assume(&assume)
+	}
+	t := &trial{
+		kind: cmp.Or(claim.Kind, Always), assume: assume.withDefaults(), params: s.Params, strategies: strategies,
+		draws: [...]func(*Draw, *Case, Assumptions){s.Draw, claim.Draw}, conditions: [...]func(Case) bool{s.Admits, claim.Admits},
+		finish: claim.finish, bound: s.Bound, configure: s.Configure,
+		open: func(c Case, cfg sim.Config, at *course) (player, error) {
+			r := &Run[S, M]{Case: c, suite: s, claim: claim.Watch, course: at}
+			return r, r.open(cfg)
+		},
+	}
+	if t.bound == nil {
+		t.bound = gossipBound
+	}
+	return t
 }

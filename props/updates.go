@@ -32,9 +32,17 @@ func (r *Run[S, M]) rebooted(op Op) bool {
 		r.withdraw("is not, since no time has passed")
 		return true
 	}
-	r.Change(op.Node, sim.Crash)
-	r.Change(op.Node, reboot.change)
+	r.changeUntold(op.Node, sim.Crash, reboot.change)
 	return true
+}
+
+// changeUntold makes changes that the story has already told as an operation.
+func (r *Run[S, M]) changeUntold(id sim.ID, changes ...sim.Change) {
+	r.course.story.skipChanges(true)
+	for _, change := range changes {
+		r.Change(id, change)
+	}
+	r.course.story.skipChanges(false)
 }
 
 // withdraw takes back the operation that is being applied, and says why.

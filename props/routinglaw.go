@@ -61,11 +61,7 @@ func (k Routing[S, M]) hopClaim(s *Suite[S, M], law HopLaw) Claim[S, M] {
 				return c
 			}
 			p.Run = func(c Case, _ *Trace) (o Outcome) {
-				defer func() {
-					if p := recover(); p != nil {
-						o.Err = &Fault{Name: "panic outside the protocol", Err: fmt.Errorf("panic: %v", p)}
-					}
-				}()
+				defer catch(&o)
 				return Outcome{Err: k.climb(c, law)}
 			}
 		},
