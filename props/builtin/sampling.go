@@ -22,6 +22,8 @@ func init() {
 type (
 	samplerFactory = func(c props.Case, v sampling.Views) sampling.Protocol
 	samplerNetwork = sim.Network[sampling.State, sampling.Message]
+	samplerRun     = props.Run[sampling.State, sampling.Message]
+	samplerClaim   = props.Claim[sampling.State, sampling.Message]
 )
 
 var samplerPolicy = param.Choice("policy", sampling.Policies(), "how nodes exchange and trim their views")
@@ -67,44 +69,20 @@ func samplingSuite(protocol samplerFactory) *props.Suite[sampling.State, samplin
 		confine(s.Claim(name), "A defence may hold entries back.", "defence", "none")
 	}
 	s.Claim("connected").Doc += " It takes rejoin: without it, an overlay that has split stays so."
-	s.Claims = append(s.Claims, props.Claim[sampling.State, sampling.Message]{
+	s.Claims = append(s.Claims, samplerClaim{
 		Name: "exchanges", Kind: props.Always, Watch: exchangesAsPublished, Checks: 100,
 		Doc: "Each request gets one reply, under its tag. A node with a full view sends half a view, or under Newscast all of it and itself.",
+	}, samplerClaim{
+		Name: "selects", Kind: props.Always, Watch: selectsAsPublished, Checks: 50,
+		Doc: "A healer or a Newscast node drops no entry that is younger than one it keeps, and a swapper keeps every new one. Assumes view ≥ 4.",
+	}, samplerClaim{
+		Name: "fair-share", Kind: props.Always, Watch: admitsFairShares, Checks: 50,
+		Doc: "A defended node lets no offered id into its view that it has heard more often than the mean.",
 	})
+	confine(s.Claim("selects"), "The others drop at random.", "policy", "healer", "swapper", "newscast")
+	confine(s.Claim("selects"), "A defence may hold entries back.", "defence", "none")
+	confine(s.Claim("fair-share"), "It takes defence=statistics.", "defence", "statistics")
 	return s
-}
-
-func exchangesAsPublished(r *props.Run[sampling.State, sampling.Message]) func(sim.ID) error {
-	view := r.Case.Params.Int("view")
-	length := max(view/2, 2)
-	if r.Case.Params.Text("policy") == "newscast" {
-		length = view + 1
-	}
-	var wrong error
-	var step sim.Event[sampling.Message]
-	var full bool
-	var owed int // replies
-	r.Observe(func(e sim.Event[sampling.Message]) {
-		switch e.Kind {
-		case sim.Ticking, sim.Receiving:
-			if step, full, owed = e, len(r.State(e.Node).View) == view, 0; e.Kind == sim.Receiving && !e.Msg.Reply {
-				owed = 1
-			}
-		case sim.Sending:
-			if e.Msg.Reply && e.Peer == step.Peer && e.Msg.Tag == step.Msg.Tag {
-				owed--
-			}
-			if sent := len(e.Msg.Entries); sent > length || full && sent < length {
-				wrong = fmt.Errorf("node %d sent %d entries, not %d", e.Node, sent, length)
-			}
-		case sim.Stepped:
-			if owed != 0 {
-				wrong = fmt.Errorf("node %d did not reply to node %d just once for each request", e.Node, step.Peer)
-			}
-		default:
-		}
-	})
-	return func(sim.ID) error { return wrong }
 }
 
 // confine limits a claim to some values of a parameter, unless that is pinned.

@@ -37,6 +37,10 @@ func TestBrokenSamplers(t *testing.T) {
 					n.Capture(nil, func() { p.Receive(n, s, from, m) }) // only pushes
 				}}
 		},
+		"selects": func(_ props.Case, v sampling.Views) sampling.Protocol { return sampling.New("blind", v) },
+		"fair-share": func(c props.Case, v sampling.Views) sampling.Protocol {
+			return &sampling.Guard{Protocol: sampling.New(c.Params.Text("policy"), v), C: v.C} // only counts
+		},
 		"connected": func(c props.Case, v sampling.Views) sampling.Protocol {
 			return newSampler(c, sampling.Views{C: v.C}) // never tries its contacts again
 		},

@@ -1,6 +1,7 @@
 package sampling
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -76,4 +77,69 @@ func TestNoEntryIsYoungerThanNew(t *testing.T) {
 	if view := merge(nil, []Entry{{1, -5}}, 0); view[0].Age != 0 {
 		t.Errorf("a liar's entry is kept as %v", view[0])
 	}
+}
+
+// evenly checks that in many tries each of the ids from 1 to last is picked with
+// the same chance. By Hoeffding's bound, it fails for some id once in 10⁹ runs.
+func evenly(t *testing.T, what string, last sim.ID, chance float64, try func() []Entry) {
+	t.Helper()
+	const tries, margin = 2000, 0.076
+	picked := map[sim.ID]float64{}
+	for range tries {
+		for _, e := range try() {
+			picked[e.ID]++
+		}
+	}
+	for id := sim.ID(1); id <= last; id++ {
+		if share := picked[id] / tries; math.Abs(share-chance) > margin {
+			t.Errorf("%s: node %d in %.2f of the tries, not %.2f", what, id, share, chance)
+		}
+	}
+}
+
+func TestWhatIsSentOrDroppedAtRandomIsDrawnEvenly(t *testing.T) {
+	blind, cyclon := New("blind", Views{C: 6}), New("cyclon", Views{C: 6})
+	simtest.Do(start(t, blind, 10), 0, func(n *node, s *State) {
+		sends := func(step func()) []Entry {
+			s.View = []Entry{{1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}}
+			if sent := n.Capture(nil, step); sent != nil {
+				return sent[0].Msg.Entries
+			}
+			return nil
+		}
+		evenly(t, "an offer", 6, 2.0/6, func() []Entry { return sends(func() { blind.Tick(n, s) }) })
+		evenly(t, "Cyclon's answer", 6, 3.0/6, func() []Entry { return sends(func() { cyclon.Receive(n, s, 7, Message{}) }) })
+		evenly(t, "a blind view", 9, 6.0/9, func() []Entry {
+			sends(func() { blind.Receive(n, s, 7, Message{Entries: []Entry{{7, 0}, {8, 0}, {9, 0}}, Reply: true}) })
+			return s.View
+		})
+	})
+}
+
+// The paper's select appends the buffer and removes the head, which is what was sent.
+func TestASwapperShiftsItsViewAlong(t *testing.T) {
+	for _, c := range []int{6, MaxView} {
+		p, all := New("swapper", Views{C: c}), make([]Entry, c+c/2)
+		for i := range all {
+			all[i].ID = sim.ID(1 + i)
+		}
+		simtest.Do(start(t, p, 2), 0, func(n *node, s *State) {
+			s.View = slices.Clone(all[:c])
+			if p.Receive(n, s, 1, Message{Entries: all[c:], Reply: true}); !slices.Equal(s.Peers(), (&State{View: all[c/2:]}).Peers()) {
+				t.Errorf("a view of %d has become %v", c, s.Peers())
+			}
+		})
+	}
+}
+
+func TestCyclonTakesBackOnlyAPartnerThatAnswers(t *testing.T) {
+	p := &Cyclon{Views{C: 4}}
+	simtest.Do(start(t, p, 9), 0, func(n *node, s *State) {
+		for _, reply := range []bool{true, false} {
+			s.View = []Entry{{1, 0}}
+			if p.Receive(n, s, 5, Message{Reply: reply}); slices.Contains(s.View, Entry{5, 0}) != reply {
+				t.Errorf("after node 5 %v, the view is %v", Message{Reply: reply}, s.View)
+			}
+		}
+	})
 }

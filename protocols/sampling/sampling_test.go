@@ -2,6 +2,7 @@ package sampling
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -40,17 +41,23 @@ var views = rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) Entry {
 }), 0, 12, func(e Entry) sim.ID { return e.ID })
 
 func TestOldestLastAgreesWithASort(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		view := views.Draw(t, "view")
-		count := rapid.IntRange(0, max(len(view)-1, 0)).Draw(t, "count")
-		oldest := slices.SortedStableFunc(slices.Values(view), byAge)[len(view)-count:]
+	check := func(t rapid.TB, view []Entry, count int) {
+		oldest := slices.SortedStableFunc(slices.Values(view), byAge)[len(view)-min(max(count, 0), len(view)):]
 		want := slices.SortedStableFunc(slices.Values(view), func(a, b Entry) int {
 			return one(slices.Contains(oldest, a)) - one(slices.Contains(oldest, b))
 		})
 		if oldestLast(view, count); !slices.Equal(view, want) {
 			t.Fatalf("got %v, want %v", view, want)
 		}
-	})
+	}
+	rapid.Check(t, func(t *rapid.T) { check(t, views.Draw(t, "view"), rapid.IntRange(-1, 13).Draw(t, "count")) })
+	for count := onStack - 2; count <= onStack+2; count++ {
+		long := make([]Entry, MaxView)
+		for i := range long {
+			long[i] = Entry{sim.ID(i), int32(i * 37 % 101)}
+		}
+		check(t, long, count)
+	}
 }
 
 func TestMergesKeepEachNodesYoungestEntry(t *testing.T) {
@@ -98,6 +105,56 @@ func TestCensus(t *testing.T) {
 	}
 	if got := c.Clustering(); got != 0.5 { // in node 0's view, 1 names 2 and 2 does not name 1
 		t.Errorf("clustering is %v, want 0.5", got)
+	}
+}
+
+func TestComponentsAgreeWithAFloodFill(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const n = 12
+		counts, states := rapid.SliceOfN(rapid.Bool(), n, n).Draw(t, "counts"), make([]State, n)
+		for id := range states {
+			for _, peer := range rapid.SliceOfN(rapid.IntRange(0, n-1), 0, 4).Draw(t, "view") {
+				states[id].View = append(states[id].View, Entry{ID: sim.ID(peer)})
+			}
+		}
+		left := slices.Clone(counts)
+		var flood func(u sim.ID) int
+		flood = func(u sim.ID) (size int) {
+			left[u] = false
+			for v := range sim.ID(n) {
+				if left[v] && (find(states[u].View, v) >= 0 || find(states[v].View, u) >= 0) {
+					size += flood(v)
+				}
+			}
+			return size + 1
+		}
+		islands, nodes, most := 0, 0, 0
+		for id := range sim.ID(n) {
+			if left[id] {
+				size := flood(id)
+				islands, nodes, most = islands+1, nodes+size, max(most, size)
+			}
+		}
+		count, largest := Census{States: states, Counts: func(id sim.ID) bool { return counts[id] }}.Components()
+		if want := float64(most) / float64(nodes); count != islands || cmp.Compare(largest, want) != 0 {
+			t.Fatalf("%d islands, the largest with %v; want %d and %v", count, largest, islands, want)
+		}
+	})
+	if count, largest := (Census{}).Components(); count != 0 || !math.IsNaN(largest) {
+		t.Errorf("no nodes form %d islands, the largest with %v", count, largest)
+	}
+}
+
+func TestALayerNeedsAGraph(t *testing.T) {
+	if _, err := NewLayer(New("healer", Views{C: 4}), sim.Config{}); err == nil {
+		t.Error("it was made without one")
+	}
+}
+
+func TestWords(t *testing.T) {
+	entries := []Entry{{4, 0}, {2, 7}}
+	if got := fmt.Sprint(Message{Entries: entries}, Message{Entries: entries, Reply: true}); got != "offers [4 2] answers [4 2]" {
+		t.Errorf("the messages read %q", got)
 	}
 }
 

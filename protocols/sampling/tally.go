@@ -89,9 +89,6 @@ func (t *Tally) mention(id sim.ID) (count uint16) {
 
 // suspect raises the suspicion of the ids in a counted list.
 func (t *Tally) suspect(counted []Entry) {
-	if len(counted) == 0 {
-		return
-	}
 	median, _ := youngest(counted, (len(counted)+1)/2)
 	t.worst = max(t.worst, uint16(median))
 	for _, e := range counted {

@@ -2,6 +2,7 @@ package sampling
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"testing"
 
@@ -32,6 +33,24 @@ func TestATallysSumsMatchItsCounts(t *testing.T) {
 	}
 }
 
+func TestACountStopsAtItsLimitAndHalvesEveryHalfLife(t *testing.T) {
+	tally := &Tally{slots: make([]slot, 64), secret: 1 << 63}
+	for range math.MaxUint16 + 5 {
+		tally.mention(1)
+		tally.mention(2)
+	}
+	for round := range 3 * 32 {
+		tally.age(round)
+	}
+	for id, count := range tally.All {
+		if count != math.MaxUint16/8 {
+			t.Errorf("after three half-lives id %d has a count of %d", id, count)
+		}
+		return
+	}
+	t.Error("nothing is counted")
+}
+
 func TestSuspicionIsTheMedianOfAList(t *testing.T) {
 	simtest.Do(start(t, &Guard{Protocol: New("healer", Views{C: 64}), C: 64}, 9), 0, func(n *node, s *State) {
 		for _, list := range [][]Entry{nil, {{ID: 1}}, {{ID: 1}}, {{ID: 2}}, {{ID: 1}, {ID: 2}, {ID: 3}}} {
@@ -58,8 +77,8 @@ func TestThresholds(t *testing.T) {
 
 func TestEveryShunnedEntryGivesWayToAFairOne(t *testing.T) {
 	g := &Guard{Protocol: New("healer", Views{C: 3}), C: 3, Defend: true}
-	simtest.Do(start(t, g, 9), 0, func(n *node, s *State) {
-		s.Heard = &Tally{slots: make([]slot, 256), secret: 1}
+	simtest.Do(start(t, g, 2010), 0, func(n *node, s *State) {
+		s.Heard = &Tally{slots: make([]slot, 256), secret: 1 << 63}
 		for id := range sim.ID(2000) {
 			*s.Heard.slot(10 + id) = slot{id: 10 + id, count: 1}
 		}
@@ -68,6 +87,10 @@ func TestEveryShunnedEntryGivesWayToAFairOne(t *testing.T) {
 		s.View = []Entry{{1, 0}, {2, 4}, {3, 9}}
 		if g.evict(n, s); len(s.View) != 3 || s.View[0] != (Entry{2, 4}) || min(s.View[1].ID, s.View[2].ID) < 10 || s.View[1].Age != 9 {
 			t.Errorf("the view is %v", s.View)
+		}
+		s.View = []Entry{{1, 0}}
+		if call := n.Capture(nil, func() { g.Tick(n, s) })[0]; call.To < 10 {
+			t.Errorf("the node calls node %d, which it shuns", call.To)
 		}
 	})
 }
@@ -88,4 +111,80 @@ func TestARealExchangeIsNotTaggedAsAProbe(t *testing.T) {
 			t.Errorf("%v takes %d bytes, and probe is %v", m, g.Size(m), s.Heard.isProbe(m.Tag))
 		}
 	})
+}
+
+// With one fair id in a table of 32, as many draws find it with the chance
+// 1 − (31/32)³². The margin is six standard deviations: twice in 10⁹ runs.
+func TestTheSearchForAFairEntryIsAsLongAsAnEntrysShareOfTheTable(t *testing.T) {
+	const tries = 300_000
+	g := &Guard{Protocol: New("healer", Views{C: 2}), C: 2}
+	simtest.Do(start(t, g, 2), 0, func(n *node, s *State) {
+		s.Heard = &Tally{slots: make([]slot, 32), total: 1, used: 1, top: 7}
+		s.Heard.slots[0], s.Heard.slots[1] = slot{id: 5, count: 1}, slot{id: 6, count: 7}
+		for s.Heard.Count(6) == 0 {
+			s.Heard.secret++
+		}
+		found := 0
+		for range tries {
+			s.View = append(s.View[:0], Entry{ID: 6})
+			g.evict(n, s)
+			found += one(s.View[0].ID == 5)
+		}
+		if got, want := float64(found)/tries, 1-math.Pow(31.0/32, 32); math.Abs(got-want) > 0.0053 {
+			t.Errorf("it is found in %.4f of the searches, not %.4f", got, want)
+		}
+	})
+}
+
+// The margin is over six standard deviations: once in 10⁹ runs.
+func TestATickIsOneExchangeAndAChanceOfAProbe(t *testing.T) {
+	const ticks = 2000
+	g := &Guard{Protocol: New("healer", Views{C: 4}), C: 4, Defend: true, Probes: 0.25}
+	simtest.Do(start(t, g, 9), 0, func(n *node, s *State) {
+		var calls [2]int
+		for range ticks {
+			for _, e := range n.Capture(nil, func() { g.Tick(n, s) }) {
+				calls[one(s.Heard.isProbe(e.Msg.Tag))]++
+			}
+		}
+		if calls[0] != ticks || calls[1] < 380 || calls[1] > 620 {
+			t.Errorf("%d ticks make %d exchanges and %d probes", ticks, calls[0], calls[1])
+		}
+	})
+}
+
+func TestAGuardThatOnlyDetectsChangesNothing(t *testing.T) {
+	p := New("healer", Views{C: 6})
+	watched, plain := start(t, &Guard{Protocol: p, C: 6, Detect: true}, 30), start(t, p, 30)
+	step(t, watched, 10)
+	step(t, plain, 10)
+	if !slices.EqualFunc(watched.States(), plain.States(), func(a, b State) bool { return slices.Equal(a.View, b.View) }) {
+		t.Error("the views differ")
+	}
+	if new(Local).Look(Census{States: watched.States(), Counts: watched.Up}, nil) == 0 {
+		t.Error("no node has scored anyone")
+	}
+}
+
+func TestTheLocalLevelIsThatOfOneNodeInAHundred(t *testing.T) {
+	states := make([]State, 300)
+	for i := range states {
+		states[i].Heard = &Tally{worst: uint16(i*7%300 + 1)} // each of 1 … 300
+	}
+	if got := new(Local).Look(Census{States: states, Counts: func(sim.ID) bool { return true }}, nil); got != 298 {
+		t.Errorf("the level is %d, not the third highest", got)
+	}
+	if got := new(Local).Look(Census{}, nil); got != 0 {
+		t.Errorf("with no nodes the level is %d", got)
+	}
+}
+
+func TestTheGlobalDetectorScoresEachNodesPeak(t *testing.T) {
+	var g Global
+	levels := []int{g.Look(Census{}, []int32{9, 1, 0}), g.Look(Census{}, []int32{2, 5, 0})}
+	scores := map[sim.ID]int{}
+	judges := g.Scores(Census{}, func(id sim.ID, score int) { scores[id] = score })
+	if !slices.Equal(levels, []int{9, 5}) || judges != 1 || !maps.Equal(scores, map[sim.ID]int{0: 9, 1: 5, 2: 0}) {
+		t.Errorf("the levels are %v, and %d judges give %v", levels, judges, scores)
+	}
 }
