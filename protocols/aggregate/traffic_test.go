@@ -74,8 +74,8 @@ func TestCountIgnoresAnotherEpoch(t *testing.T) {
 func TestALongSilenceLeavesPushSumItsMean(t *testing.T) {
 	net, _ := sim.New(&aggregate.PushSum{Initial: func(sim.ID) float64 { return 3 }}, sim.Config{Graph: topology.Complete(2), Rounds: 2000})
 	net.Change(1, sim.Crash)
-	if net.Run(nil); net.States()[0].Mean() != 3 {
-		t.Errorf("the node holds %v", net.States()[0])
+	if err := net.Run(nil).Err(); err != nil || net.States()[0].Mean() != 3 {
+		t.Errorf("the node holds %v: %v", net.States()[0], err)
 	}
 }
 

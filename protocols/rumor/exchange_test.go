@@ -62,8 +62,8 @@ func TestAnIdleNetworkSpreadsItsCalls(t *testing.T) {
 
 func TestWithNothingToPushANodeIsSilent(t *testing.T) {
 	net, _ := sim.New(&rumor.AntiEntropy{Mode: rumor.Push}, sim.Config{Graph: topology.Complete(5), Rounds: 3})
-	if sent := net.Run(nil).Sent.Messages; sent > 0 {
-		t.Errorf("%d messages", sent)
+	if r := net.Run(nil); r.Sent.Messages > 0 || r.Err() != nil {
+		t.Errorf("%d messages: %v", r.Sent.Messages, r.Err())
 	}
 }
 

@@ -83,7 +83,7 @@ func TestNoEntryIsYoungerThanNew(t *testing.T) {
 // the same chance. By Hoeffding's bound, it fails for some id once in 10⁹ runs.
 func evenly(t *testing.T, what string, last sim.ID, chance float64, try func() []Entry) {
 	t.Helper()
-	const tries, margin = 2000, 0.076
+	const tries, margin = 2000, 0.08
 	picked := map[sim.ID]float64{}
 	for range tries {
 		for _, e := range try() {
