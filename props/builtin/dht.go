@@ -78,11 +78,6 @@ func ringSuite(name string, factory dhtFactory, laws ...props.HopLaw) *dhtSuite 
 		},
 		Successor: (*ring.State).Successor, Replicas: dhtReplicas, Laws: laws,
 	}.Suite(name)
-	// Among crowded positions one lookup can take hundreds of hops, so under
-	// endless churn the busiest round goes on rising without any growth.
-	bounded := s.Claim("bounded")
-	bounded.Assume = func(a *props.Assumptions) { a.Faults &^= props.Churn }
-	bounded.Doc = "Left alone, traffic and message sizes stop growing."
 	s.Claims = append(s.Claims, dhtClaim{
 		Name: "successors", Kind: props.Eventually, Watch: rightSuccessors, Checks: 100,
 		Doc: "Once faults heal, each node's whole list of successors is right, so that it can outlast the next ones.",
