@@ -126,7 +126,7 @@ func (p Plan) Healed() int {
 		}
 		last = max(last, round)
 	}
-	if p.Loss+p.Duplicate+p.Reorder+p.Delay+p.FailedLinks+p.Churn > 0 {
+	if p.Random() {
 		until(p.Until)
 	}
 	if p.Delay > 0 && p.Until > 0 {
@@ -149,6 +149,9 @@ func (p Plan) Healed() int {
 	}
 	return last
 }
+
+// Random reports whether the plan has any of the faults that Until ends.
+func (p Plan) Random() bool { return p.Loss+p.Duplicate+p.Reorder+p.Delay+p.FailedLinks+p.Churn > 0 }
 
 // Empty reports whether the plan has no fault.
 func (p Plan) Empty() bool { return p.Healed() == 0 && p.MaxSize+len(p.Crashes)+len(p.Traitors) == 0 }

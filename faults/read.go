@@ -37,7 +37,7 @@ func (p Plan) idle() error {
 		return errors.New("max_delay has no effect without delay")
 	case p.Downtime != 0 && p.Churn == 0:
 		return errors.New("downtime has no effect without churn")
-	case p.Until != 0 && p.Loss+p.Duplicate+p.Reorder+p.Delay+p.FailedLinks+p.Churn == 0:
+	case p.Until != 0 && !p.Random():
 		return errors.New("until has no effect without loss, duplicate, reorder, delay, failed_links or churn")
 	case slices.ContainsFunc(p.Partitions, func(cut Partition) bool { return nobody(cut.Group) }):
 		return errors.New("a partition needs nodes or a share")

@@ -85,6 +85,8 @@ func (a Assumptions) admits(original, c Case) bool {
 	return (c.N() == original.N() || c.N() >= a.MinNodes) &&
 		(c.Topology.Kind == original.Topology.Kind || slices.Contains(a.Topologies, c.Topology.Kind)) &&
 		(c.Schedule == original.Schedule || slices.Contains(a.Schedules, c.Schedule)) &&
+		(c.Faults.Loss == 0 || original.Faults.Loss > 0 || a.Faults&Loss != 0) &&
+		(c.Faults.Churn == 0 || original.Faults.Churn > 0 || a.Faults&Churn != 0) &&
 		(len(c.Faults.Crashes) < c.N() || len(original.Faults.Crashes) >= original.N()) &&
 		(a.tolerates(c) || !a.tolerates(original))
 }

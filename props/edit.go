@@ -44,7 +44,7 @@ func (s *shrinker) removeParts() {
 }
 
 func tidy(p *faults.Plan) {
-	if p.Loss+p.Duplicate+p.Reorder+p.Delay+p.FailedLinks+p.Churn == 0 {
+	if !p.Random() {
 		p.Until = 0
 	}
 }
@@ -118,61 +118,4 @@ func keep[T any](items []T, stays func(*T) bool) []T {
 		}
 	}
 	return kept
-}
-
-// nameFaults replaces chances by the very faults that they caused. Draws are
-// keyed, so the run stays the same, and the faults can then go one by one.
-func (s *shrinker) nameFaults() {
-	if p := s.best.Faults; s.spent() || p.Loss+p.Duplicate+p.Reorder+p.Delay+p.Churn == 0 {
-		return
-	}
-	var trace Trace
-	s.p.run(s.best, &trace)
-	s.attempt(func(c *Case) {
-		p := &c.Faults
-		p.Loss, p.Duplicate, p.Reorder, p.Delay, p.MaxDelay, p.Messages = 0, 0, 0, 0, 0, nil
-		for _, e := range trace.Events {
-			if e.Kind == Sent {
-				p.Messages = append(p.Messages, faults.Named(e.Round, e.Node, e.Nth, e.Fate)...)
-			}
-		}
-		tidy(p)
-	})
-	if s.best.Faults.Churn > 0 {
-		s.attempt(func(c *Case) { nameChurn(&c.Faults, trace) })
-	}
-}
-
-// aimOneFault looks for one message fault that does the work of several, or
-// does it sooner, where removing any one of them would change the whole run.
-func (s *shrinker) aimOneFault() {
-	named := s.best.Faults.Messages
-	if len(named) == 0 || s.spent() {
-		return
-	}
-	clean := s.best.clone()
-	clean.Faults.Messages = nil
-	var trace Trace
-	s.budget -= 10 * work(clean, s.p.run(clean, &trace))
-	const targets = 64
-	sent := slices.DeleteFunc(trace.Events, func(e Event) bool { return e.Kind != Sent })
-	for _, e := range sent[:min(len(sent), targets)] {
-		m := named[len(named)-1]
-		m.Round, m.From, m.Nth = e.Round, e.Node, e.Nth
-		s.attempt(func(c *Case) { c.Faults.Messages = []faults.Message{m} })
-	}
-}
-
-func nameChurn(p *faults.Plan, trace Trace) {
-	for _, e := range trace.Events {
-		planned := func(c faults.Crash) bool {
-			return c.Round == e.Round && (c.Share > 0 || slices.Contains(c.Nodes, e.Node))
-		}
-		if e.Kind == Changed && e.Change == sim.Crash && !slices.ContainsFunc(p.Crashes, planned) {
-			node := faults.Group{Nodes: []sim.ID{e.Node}}
-			p.Crashes = append(p.Crashes, faults.Crash{Group: node, Round: e.Round, Restart: e.Round + max(p.Downtime, 1), Forget: true})
-		}
-	}
-	p.Churn, p.Downtime = 0, 0
-	tidy(p)
 }

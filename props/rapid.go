@@ -25,7 +25,8 @@ func example(generator *rapid.Generator[Case], seed int) Case {
 const maxRedraws = 300
 
 // shrinkDraws has rapid find the case again from its seed, and shrink the draws
-// behind it.
+// behind it. It leaves rapid.checks alone, so that a rapid test that runs
+// meanwhile is as thorough as it was meant to be.
 func (s *shrinker) shrinkDraws(seed int) {
 	rapidLock.Lock()
 	defer rapidLock.Unlock()
@@ -35,8 +36,7 @@ func (s *shrinker) shrinkDraws(seed int) {
 	}
 	testing.Init()
 	for name, value := range map[string]string{
-		"rapid.seed": strconv.Itoa(seed), "rapid.checks": "5", // -short divides it by five
-		"rapid.nofailfile": "true", "rapid.failfile": "", "rapid.shrinktime": "1m",
+		"rapid.seed": strconv.Itoa(seed), "rapid.nofailfile": "true", "rapid.failfile": "", "rapid.shrinktime": "1m",
 	} {
 		setting := flag.Lookup(name).Value
 		defer func(old string) { _ = setting.Set(old) }(setting.String())

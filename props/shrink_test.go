@@ -2,7 +2,9 @@ package props_test
 
 import (
 	"errors"
+	"flag"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -74,5 +76,32 @@ func TestOneSeedGivesOneResult(t *testing.T) {
 	}
 	if cases(1) == cases(2) && cases(2) == cases(3) {
 		t.Error("three seeds gave the same cases")
+	}
+}
+
+// To defeat a flood that is sent nine times takes nine losses, which read better as one.
+func TestManyLossesAreSummedUp(t *testing.T) {
+	p := lossyFlood(t, 9)
+	x := verdictOf(t, p, props.Options{Pins: param.Values{"loss": "0.9"}}, props.Violated).Counterexample
+	if got := x.Case.Faults.String(); got != "100% of messages are lost, until round 9" {
+		t.Error(x)
+	}
+}
+
+func TestAShrinkLeavesRapidsFlagsAsTheyWere(t *testing.T) {
+	flags := func() (all []string) {
+		flag.VisitAll(func(f *flag.Flag) { all = append(all, f.Name+"="+f.Value.String()) })
+		return all
+	}
+	p, before, checks := lossyFlood(t, 1), flags(), flag.Lookup("rapid.checks").Value.String()
+	run := p.Run
+	p.Run = func(c props.Case, trace *props.Trace) props.Outcome {
+		if now := flag.Lookup("rapid.checks").Value.String(); now != checks {
+			t.Errorf("rapid.checks is %s during a shrink", now)
+		}
+		return run(c, trace)
+	}
+	if verdictOf(t, p, props.Options{}, props.Violated); !slices.Equal(flags(), before) {
+		t.Errorf("the flags went from %v to %v", before, flags())
 	}
 }

@@ -25,6 +25,9 @@ var savedCases = filepath.Join("testdata", "hearsay")
 // The cases are the same in every run. Set HEARSAY_SEED for others,
 // HEARSAY_CHECKS for more, and HEARSAY_EXHAUSTIVE=k for every placement of up
 // to k faults.
+//
+// Shrinking a failure sets rapid's process-wide flags for a moment, so tests that
+// call rapid.Check should not run in parallel with this one.
 func Test(t *testing.T, sources ...Source) {
 	t.Helper()
 	TestWith(t, Options{}, sources...)

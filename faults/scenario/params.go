@@ -130,7 +130,7 @@ func Plan(v param.Values) (faults.Plan, error) {
 	return p, cmp.Or(
 		needs("max_delay", p.Delay > 0, "delay"),
 		needs("downtime", p.Churn > 0, "churn"),
-		needs("heal", p.Loss+p.Duplicate+p.Reorder+p.Delay+p.FailedLinks+p.Churn > 0, "loss, duplicate, reorder, delay, failed_links or churn"),
+		needs("heal", p.Random(), "loss, duplicate, reorder, delay, failed_links or churn"),
 		needs("crash_at", p.Crashes != nil, "crash"),
 		needs("restart_at", p.Crashes != nil, "crash"),
 		needs("forget", v.Has("restart_at"), "restart_at"),
