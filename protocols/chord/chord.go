@@ -38,12 +38,44 @@ func (p *Protocol) Receive(n *ring.Node, s *ring.State, from sim.ID, m ring.Mess
 	case s.Precedes(m.Key()):
 		p.Arrive(n, s, m)
 	default:
-		to, gap := ring.Closest(s.Table(), m.Key())
-		if fromSuccessor := m.Key() - s.Key() - s.Span() - 2; gap >= fromSuccessor {
-			to = s.Successor()
-		}
-		p.Forward(n, s, to, m, m)
+		p.Forward(n, s, closestPreceding(s, m.Key()), m, m)
 	}
+}
+
+// closestPreceding returns the last finger between the successor and the key, or
+// else the successor.
+func closestPreceding(s *ring.State, key uint64) sim.ID {
+	fingers, first := s.Table(), s.Key()+1
+	i := likelyFinger(s, key)
+	for i+1 < len(fingers) && fingers[i+1].Key-first < key-first {
+		i++
+	}
+	for i >= 0 && fingers[i].Key-first >= key-first {
+		i--
+	}
+	if i < 0 || s.Precedes(fingers[i].Key) {
+		return s.Successor()
+	}
+	return fingers[i].ID
+}
+
+// likelyFinger is where to start looking, or −1 in an empty table. Each finger back
+// from the last is at about half the distance.
+func likelyFinger(s *ring.State, key uint64) int {
+	last := len(s.Table()) - 1
+	return max(last-bits.LeadingZeros64(key-s.Key()-1), min(last, 0))
+}
+
+// PreloadFor implements [sim.MessagePreloader].
+func (p *Protocol) PreloadFor(states []ring.State, batch []sim.Envelope[ring.Message]) int {
+	sum := p.PreloadAllButRoutes(states, batch)
+	for i := range batch {
+		if s, m := &states[batch[i].To], batch[i].Msg; m.Routable() && len(s.Table()) > 0 {
+			fingers, at := s.Table(), likelyFinger(s, m.Key())
+			sum += int(fingers[at].ID + fingers[min(at+1, len(fingers)-1)].ID)
+		}
+	}
+	return sum
 }
 
 // Begin returns m, since a lookup needs nothing but its key.

@@ -98,7 +98,7 @@ func (p *Protocol) onlyWay(s *ring.State, m ring.Message) (to sim.ID, base uint6
 func (p *Protocol) choose(n *ring.Node, s *ring.State, m ring.Message) {
 	shifts := m.Detoured() || s.Precedes(m.Imaginary)
 	next := shift(m, 1+(p.base-1)*indicator(shifts))
-	to, gap := ring.Closest(s.Routes(shifts), next.Imaginary)
+	to, gap := closest(s.Routes(shifts), next.Imaginary)
 	if gap > math.MaxUint64/2 && shifts && s.Damaged() {
 		// The pointers that preceded it are dead. The predecessor's come earlier.
 		if p.Detour(n, s, m, m.Imaginary) {
@@ -109,6 +109,18 @@ func (p *Protocol) choose(n *ring.Node, s *ring.State, m ring.Message) {
 		}
 	}
 	p.Forward(n, s, to, next, m)
+}
+
+// closest returns the peer that most closely precedes key, and how many keys
+// lie between the two. With no peers it returns [sim.None].
+func closest(peers []ring.Peer, key uint64) (id sim.ID, least uint64) {
+	id, least = sim.None, math.MaxUint64
+	for _, p := range peers {
+		if gap := key - p.Key - 1; gap <= least {
+			id, least = p.ID, gap
+		}
+	}
+	return id, least
 }
 
 func indicator(b bool) uint64 {

@@ -74,6 +74,7 @@ type Ring struct {
 	Config
 	geometry Geometry
 	finished []*errand // to be used again
+	needed   []*uint64 // scratch for PreloadFor
 }
 
 // New returns the ring under a geometry.
@@ -200,18 +201,6 @@ func (s *State) Routes(table bool) []Peer {
 		i = 1
 	}
 	return s.routes[i]
-}
-
-// Closest returns the peer that most closely precedes key, and how many keys
-// lie between the two. With no peers it returns [sim.None].
-func Closest(peers []Peer, key uint64) (sim.ID, uint64) {
-	closest, least := sim.None, uint64(math.MaxUint64)
-	for _, p := range peers {
-		if gap := key - p.Key - 1; gap <= least {
-			closest, least = p.ID, gap
-		}
-	}
-	return closest, least
 }
 
 // between reports whether x is in (from, to], which is the whole ring if the

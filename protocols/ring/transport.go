@@ -14,7 +14,7 @@ type transport struct {
 	unacked []parcel
 	// seen holds the names of recent messages, and seenBefore the older ones.
 	// Without them, each duplicate would be forwarded and duplicated again.
-	seen, seenBefore []uint64
+	seen, seenBefore nameSet
 }
 
 type parcel struct {
@@ -24,10 +24,10 @@ type parcel struct {
 	sent, step Message
 }
 
-// name tells a message from all others but its copies.
+// name tells a message from all others but its copies. It is never 0.
 func (m Message) name() uint64 {
 	who := uint64(m.origin)<<32 | uint64(m.purpose)<<8 | uint64(m.attempt)
-	return uint64(keyed.Key(m.key).At(who).At(uint64(m.request)).At(m.Imaginary).At(uint64(m.tag)))
+	return uint64(keyed.Key(m.key).At(who).At(uint64(m.request)).At(m.Imaginary).At(uint64(m.tag))) | 1
 }
 
 // send sends m, which came of handling step. If step is zero, m is for this
@@ -55,10 +55,10 @@ func (s *State) accept(n *Node, from sim.ID, m *Message) bool {
 	}
 	name := m.name()
 	n.Send(from, Message{Imaginary: name, tag: ack})
-	if slices.Contains(s.seen, name) || slices.Contains(s.seenBefore, name) {
+	if s.seen.has(name) || s.seenBefore.has(name) {
 		return false
 	}
-	s.seen = append(s.seen, name)
+	s.seen.add(name)
 	m.tag &^= wantsAck
 	return true
 }
@@ -75,7 +75,8 @@ func (s *State) onAck(from sim.ID, m Message) {
 func (s *State) resend(n *Node) {
 	patience := s.ring.patience()
 	if s.clock%(2*patience) == 0 {
-		s.seen, s.seenBefore = s.seenBefore[:0], s.seen
+		s.seenBefore.clear()
+		s.seen, s.seenBefore = s.seenBefore, s.seen
 	}
 	var dead []sim.ID
 	for _, p := range s.unacked {

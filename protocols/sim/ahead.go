@@ -16,6 +16,12 @@ type Preloader[S any] interface {
 	Preload(states []S, ids []ID) int
 }
 
+// A MessagePreloader is a [Preloader] for nodes of which a message reads a small
+// part, such as one entry of a table. Receivers get PreloadFor in place of Preload.
+type MessagePreloader[S, M any] interface {
+	PreloadFor(states []S, batch []Envelope[M]) int
+}
+
 // A Predictor is a protocol that picks its partners from its state, and not by
 // [Node.Peer]. Its guesses let [Cycles] load them ahead, and change nothing in
 // the run.
@@ -51,14 +57,13 @@ func (w *worker[S, M]) lookAhead(ids []ID) []ID {
 // partners returns the nodes that a block's ticks are likely to call.
 func (w *worker[S, M]) partners(ids, peers []ID) []ID {
 	net := w.net
-	p, predicts := net.protocol.(Predictor[S])
-	if !predicts && !slices.Contains(peers, None) {
+	if net.predictor == nil && !slices.Contains(peers, None) {
 		return peers
 	}
 	w.near = append(w.near[:0], peers...)
-	if predicts {
+	if net.predictor != nil {
 		for i, id := range ids {
-			if guess := p.Partner(&net.states[id], net.drawKey.At(uint64(id)<<32|uint64(net.draws[id]+1))); guess != None {
+			if guess := net.predictor.Partner(&net.states[id], net.draw(id, net.draws[id]+1)); guess != None {
 				w.near[i] = guess
 			}
 		}
@@ -78,8 +83,8 @@ func (w *worker[S, M]) load(ids []ID) {
 		return
 	}
 	w.loaded += touch(net.states, ids, 0)
-	if net.judge != nil {
-		w.loaded += touch(net.sends, ids, 0)
+	if net.namesMessages() {
+		w.loaded += touch(net.sends.small, ids, 0)
 	}
 	if net.loader != nil {
 		w.loaded += net.loader.Preload(net.states, ids) + touch(net.draws, ids, 0)
@@ -90,14 +95,15 @@ func (w *worker[S, M]) load(ids []ID) {
 func (w *worker[S, M]) loadReceivers(batch []Envelope[M]) {
 	net := w.net
 	w.loaded += touch(net.states, batch, unsafe.Offsetof(batch[0].To))
-	if net.loader == nil || net.relayer != nil {
-		return
+	if net.reader != nil {
+		w.loaded += net.reader.PreloadFor(net.states, batch)
+	} else if net.loader != nil {
+		w.near = slices.Grow(w.near[:0], len(batch))[:len(batch)]
+		for i := range batch {
+			w.near[i] = batch[i].To
+		}
+		w.loaded += net.loader.Preload(net.states, w.near)
 	}
-	w.near = slices.Grow(w.near[:0], len(batch))[:len(batch)]
-	for i := range batch {
-		w.near[i] = batch[i].To
-	}
-	w.loaded += net.loader.Preload(net.states, w.near)
 }
 
 // touch reads the item of each entry, whose [ID] lies at the given offset. The

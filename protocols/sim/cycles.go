@@ -69,8 +69,7 @@ func (w *worker[S, M]) exchange(ids, peers []ID) {
 func (w *worker[S, M]) unharmed(e *Envelope[M]) bool {
 	net := w.net
 	if net.judge != nil {
-		net.sends[e.From]++
-		t := Transit{e.From, e.To, net.sends[e.From], int32(net.size(e.Msg))}
+		t := Transit{e.From, e.To, net.sends.next(e.From), int32(net.size(e.Msg))}
 		if fate := net.judge(t); fate.Drop != 0 {
 			w.drop(fate.Drop, int(t.Size))
 			return false

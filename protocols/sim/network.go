@@ -16,12 +16,9 @@ import (
 type Network[S, M any] struct {
 	world
 	protocol Protocol[S, M]
-	sizer    Sizer[M]
-	sleeper  Sleeper[S]
-	relayer  Relayer[S, M]
-	loader   Preloader[S]
-	cfg      Config
-	failure  *Failure
+	hooks[S, M]
+	cfg     Config
+	failure *Failure
 
 	states  []S
 	down    []bool // nil until a node crashes
@@ -34,7 +31,7 @@ type Network[S, M any] struct {
 	keys      struct{ draw, peer, order, latency keyed.Key }
 	peerKey   keyed.Key // this round's
 	judge     func(Transit) Fate
-	sends     []int32 // per node, in this round; kept only when messages need names
+	sends     sendCounts // kept only when messages need names
 	observers []func(Event[M])
 
 	main    worker[S, M]
@@ -50,6 +47,28 @@ type Network[S, M any] struct {
 	holds               []hold
 	lastDue             int // of this round's messages that were held back
 	roundEpoch          uint64
+}
+
+// hooks are the protocol's optional methods, or nil.
+type hooks[S, M any] struct {
+	sizer     Sizer[M]
+	sleeper   Sleeper[S]
+	relayer   Relayer[S, M]
+	predictor Predictor[S]
+	loader    Preloader[S]
+	reader    MessagePreloader[S, M]
+}
+
+func hooksOf[S, M any](protocol Protocol[S, M]) (h hooks[S, M]) {
+	h.sizer = SizerOf(protocol)
+	h.sleeper, _ = protocol.(Sleeper[S])
+	h.predictor, _ = protocol.(Predictor[S])
+	h.loader, _ = protocol.(Preloader[S])
+	h.reader, _ = protocol.(MessagePreloader[S, M])
+	if r, ok := protocol.(Relayer[S, M]); ok && r.Relays() {
+		h.relayer = r
+	}
+	return h
 }
 
 // cacheSize is about what one core keeps close at hand.
@@ -70,14 +89,10 @@ func New[S, M any](protocol Protocol[S, M], cfg Config) (*Network[S, M], error) 
 		graph: cfg.Graph, overlay: cfg.Overlay, schedule: cfg.Schedule, interval: cfg.Interval,
 		draws: huge.Make[uint32](n),
 	}
-	net.sizer = SizerOf(protocol)
-	net.sleeper, _ = protocol.(Sleeper[S])
-	if r, ok := protocol.(Relayer[S, M]); ok && r.Relays() {
-		net.relayer = r
-	}
+	net.hooks = hooksOf(protocol)
 	size := uintptr(n) * unsafe.Sizeof(net.states[0])
-	if net.loader, _ = protocol.(Preloader[S]); net.loader != nil {
-		size *= 4 // what a state points to is larger than the state
+	if net.loader != nil || net.reader != nil {
+		size *= 16 // what a state points to is far larger than the state
 	}
 	net.cold = size > cacheSize
 	net.maxSent = cmp.Or(int64(cfg.MaxMessages), 1024*int64(n)+1<<20)

@@ -149,8 +149,10 @@ func (a *actor) Draw() keyed.Key {
 	count := &a.draws[a.id]
 	*count++
 	a.drew = true
-	return a.drawKey.At(uint64(a.id)<<32 | uint64(*count))
+	return a.draw(a.id, *count)
 }
+
+func (w *world) draw(id ID, nth uint32) keyed.Key { return w.drawKey.At(uint64(id)<<32 | uint64(nth)) }
 
 // IntN returns a random integer in [0, n).
 func (a *actor) IntN(n int) int { return a.Draw().IntN(n) }

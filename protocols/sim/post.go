@@ -55,8 +55,7 @@ func (w *worker[S, M]) dispatch(out []Envelope[M]) {
 	net := w.net
 	for i := range out {
 		e := &out[i]
-		net.sends[e.From]++
-		t := Transit{e.From, e.To, net.sends[e.From], w.meter.size(i)}
+		t := Transit{e.From, e.To, net.sends.next(e.From), w.meter.size(i)}
 		var fate Fate
 		if net.judge != nil {
 			fate = net.judge(t)

@@ -2,8 +2,7 @@ package sim
 
 // A Relayer is a protocol that passes most messages straight on, as in routing.
 // One call then does for a run of them, where each would take a call of Receive.
-// The engine may use either method for any message, and the run is the same. It
-// loads the receivers' states ahead, but does not call a [Preloader] for them.
+// The engine may use either method for any message, and the run is the same.
 type Relayer[S, M any] interface {
 	// Relays reports whether Relay is of use under the protocol's settings.
 	Relays() bool

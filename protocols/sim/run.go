@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-
-	"github.com/hearsay/hearsay/protocols/sim/internal/huge"
 )
 
 // Run runs rounds until done reports true, the round cap is met or the run
@@ -75,10 +73,7 @@ func (net *Network[S, M]) beginRound() {
 		faults.Nodes(net.round, net.change)
 	}
 	if net.namesMessages() {
-		if net.sends == nil {
-			net.sends = huge.Make[int32](len(net.states))
-		}
-		clear(net.sends)
+		net.sends.reset(len(net.states))
 	}
 }
 

@@ -76,11 +76,9 @@ func (net *Network[S, M]) runTimed() {
 func (w *worker[S, M]) dispatchTimed(out []Envelope[M]) {
 	net, wh := w.net, w.net.wheel
 	wh.names, wh.waits = slices.Grow(wh.names[:0], len(out)), slices.Grow(wh.waits[:0], len(out))
-	names, waits, sends := wh.names[:len(out)], wh.waits[:len(out)], net.sends
+	names, waits, sends := wh.names[:len(out)], wh.waits[:len(out)], &net.sends
 	for i := range out {
-		count := &sends[out[i].From]
-		*count++
-		names[i] = *count
+		names[i] = sends.next(out[i].From)
 	}
 	for i := range out {
 		waits[i] = int32(wh.latency(out[i].From, names[i]))

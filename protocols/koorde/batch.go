@@ -26,3 +26,11 @@ func (p *Protocol) Relay(states []ring.State, in, out []sim.Envelope[ring.Messag
 	}
 	return len(in)
 }
+
+// PreloadFor implements [sim.MessagePreloader]. A lean ring reads no lists.
+func (p *Protocol) PreloadFor(states []ring.State, batch []sim.Envelope[ring.Message]) int {
+	if p.lean {
+		return 0
+	}
+	return p.Ring.PreloadFor(states, batch)
+}
