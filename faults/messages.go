@@ -40,6 +40,7 @@ func nameMessages(messages []Message) map[int]map[name]sim.Fate {
 // A judge holds the faults that are in force during one round.
 type judge struct {
 	barriers
+	barred                          bool // whether there are any
 	loss, duplicate, reorder, delay chance
 	maxDelay                        int
 	named                           map[name]sim.Fate
@@ -67,8 +68,9 @@ func (in *Injector) Messages(round int) func(sim.Transit) sim.Fate {
 		j.loss, j.duplicate = in.chance(p.Loss, "loss", round), in.chance(p.Duplicate, "duplicate", round)
 		j.reorder, j.delay = in.chance(p.Reorder, "reorder", round), in.chance(p.Delay, "delay", round)
 	}
+	j.barred = j.any()
 	switch loss := j.loss; {
-	case j.any() || j.named != nil || j.duplicate.limit|j.reorder.limit|j.delay.limit != 0:
+	case j.barred || j.named != nil || j.duplicate.limit|j.reorder.limit|j.delay.limit != 0:
 		kept := j
 		return kept.fate
 	case loss.limit != 0: // the commonest plan skips the tests for all the others
@@ -122,8 +124,10 @@ func (b *barriers) stops(t sim.Transit) sim.Effect {
 }
 
 func (j *judge) fate(t sim.Transit) (fate sim.Fate) {
-	if why := j.stops(t); why != 0 {
-		return sim.Fate{Drop: why}
+	if j.barred {
+		if why := j.stops(t); why != 0 {
+			return sim.Fate{Drop: why}
+		}
 	}
 	which := nameOf(t.From, t.Nth)
 	if j.named != nil {

@@ -50,6 +50,14 @@ func (s State) Rumor() Rumor { return s.known &^ fresh }
 // Informed reports whether the node knows a rumor.
 func (s State) Informed() bool { return s.known != 0 }
 
+// call returns the only kind of call that is of use to the node.
+func (s State) call() Mode {
+	if s.Informed() {
+		return Push
+	}
+	return Pull
+}
+
 // A Message tells a rumor or, holding none, asks for one.
 type Message struct {
 	Rumor Rumor
@@ -68,11 +76,7 @@ func (*Spread) Start(*sim.Node[Message], *State) {}
 // Tick has an informed node push, and an ignorant one pull.
 func (p *Spread) Tick(n *sim.Node[Message], s *State) {
 	s.known &^= fresh
-	call := Pull
-	if s.Informed() {
-		call = Push
-	}
-	if p.Mode&call == 0 {
+	if p.Mode != PushPull && p.Mode != s.call() {
 		return
 	}
 	if p.Fanout <= 1 {

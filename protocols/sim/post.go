@@ -31,8 +31,6 @@ func (w *worker[S, M]) post() {
 	w.meter.count(out, &w.stats)
 	net := w.net
 	switch {
-	case net.wheel != nil && net.observers == nil:
-		w.dispatchTimed(out)
 	case net.namesMessages():
 		w.dispatch(out)
 		out = w.next
@@ -50,12 +48,23 @@ func (w *worker[S, M]) post() {
 	}
 }
 
-// dispatch names each message, and sends it on to its fate.
+// dispatch names each message, and sends it on to its fate. It works in short
+// loops, whose cache misses overlap and whose variables stay in registers.
 func (w *worker[S, M]) dispatch(out []Envelope[M]) {
 	net := w.net
+	w.names = slices.Grow(w.names[:0], len(out))
+	names := w.names[:len(out)]
+	for i := range out {
+		names[i] = net.sends.next(out[i].From)
+	}
+	if net.judge == nil && net.observers == nil {
+		w.pass(out, names)
+		return
+	}
+	kept := 0
 	for i := range out {
 		e := &out[i]
-		t := Transit{e.From, e.To, net.sends.next(e.From), w.meter.size(i)}
+		t := Transit{e.From, e.To, names[i], w.meter.size(i)}
 		var fate Fate
 		if net.judge != nil {
 			fate = net.judge(t)
@@ -67,12 +76,23 @@ func (w *worker[S, M]) dispatch(out []Envelope[M]) {
 		case fate.Drop != 0:
 			w.drop(fate.Drop, int(t.Size))
 		case fate.Delay != 0 || fate.Duplicate:
+			w.pass(out[:kept], names) // to keep the order of sending
 			w.disturb(e, t, fate)
-		case net.wheel != nil:
-			net.arriveAfter(e, net.wheel.latency(t.From, t.Nth))
+			kept = 0
 		default:
-			w.next = append(w.next, *e)
+			out[kept], names[kept] = *e, t.Nth
+			kept++
 		}
+	}
+	w.pass(out[:kept], names)
+}
+
+// pass queues messages that no fault has touched, and uses up their names.
+func (w *worker[S, M]) pass(out []Envelope[M], names []int32) {
+	if w.net.wheel != nil {
+		w.net.file(out, names)
+	} else {
+		w.next = append(w.next, out...)
 	}
 }
 

@@ -71,46 +71,19 @@ func (net *Network[S, M]) runTimed() {
 	net.step = stepsPerRound
 }
 
-// dispatchTimed is dispatch for an unobserved run, in short loops whose cache
-// misses overlap and whose variables stay in registers.
-func (w *worker[S, M]) dispatchTimed(out []Envelope[M]) {
-	net, wh := w.net, w.net.wheel
-	wh.names, wh.waits = slices.Grow(wh.names[:0], len(out)), slices.Grow(wh.waits[:0], len(out))
-	names, waits, sends := wh.names[:len(out)], wh.waits[:len(out)], &net.sends
+// file queues each message to arrive after its latency, which replaces its name.
+func (net *Network[S, M]) file(out []Envelope[M], names []int32) {
+	wh, waits := net.wheel, names[:len(out)]
 	for i := range out {
-		names[i] = sends.next(out[i].From)
+		waits[i] = int32(wh.latency(out[i].From, waits[i]))
 	}
-	for i := range out {
-		waits[i] = int32(wh.latency(out[i].From, names[i]))
-	}
-	now, filed := net.round*stepsPerRound+net.step, 0
-	if judge := net.judge; judge != nil {
-		for i := range out {
-			t := Transit{out[i].From, out[i].To, names[i], w.meter.size(i)}
-			switch fate := judge(t); {
-			case fate.Drop != 0:
-				w.drop(fate.Drop, int(t.Size))
-				waits[i] = 0
-			case fate.Delay != 0 || fate.Duplicate:
-				net.file(now, out[filed:i], waits[filed:i]) // to keep the order of sending
-				w.disturb(&out[i], t, fate)
-				filed = i + 1
-			}
-		}
-	}
-	net.file(now, out[filed:], waits[filed:])
-}
-
-// file queues each message to arrive after its wait. A wait of 0 skips it.
-func (net *Network[S, M]) file(now int, out []Envelope[M], waits []int32) {
-	wh, soon := net.wheel, int32(stepsPerRound-net.step)
+	now, soon := net.round*stepsPerRound+net.step, int32(stepsPerRound-net.step)
 	for i, wait := range waits {
-		slot := uint(now+int(wait)) % wheelSlots
-		if index := wh.slots[slot]; index != 0 && wait != 0 && wait < soon {
+		if index := wh.slots[uint(now+int(wait))%wheelSlots]; index != 0 && wait < soon {
 			queue := &wh.buckets[index-1][wh.lane&1]
 			*queue = append(*queue, out[i])
 			wh.count++
-		} else if wait != 0 {
+		} else {
 			net.arriveAfter(&out[i], int(wait))
 		}
 	}

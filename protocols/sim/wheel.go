@@ -32,7 +32,6 @@ type wheel[M any] struct {
 
 	fastest, slowest int // latency, in steps
 	latencyKey       keyed.Key
-	names, waits     []int32 // scratch for dispatchTimed
 }
 
 // A bucket keeps what ticks sent apart from the rest. Messages in one lane tend

@@ -10,8 +10,9 @@ type worker[S, M any] struct {
 	node  Node[M]
 	stats Stats
 
-	ids, peers []ID // the block that is about to tick
-	near       []ID // nodes whose states are about to be read
+	ids, peers []ID    // the block that is about to tick
+	near       []ID    // nodes whose states are about to be read
+	names      []int32 // of the messages being posted
 	meter      meter[M]
 	// wave is being delivered, and next holds the messages that it causes.
 	wave, next []Envelope[M]
