@@ -93,6 +93,14 @@ func (c *Cell) Name() string {
 	return name.String()
 }
 
+// Theory returns the mean that theory expects of a metric, or NaN.
+func (c *Cell) Theory(metric string) float64 {
+	if x, ok := c.Expected[metric]; ok {
+		return x
+	}
+	return math.NaN()
+}
+
 // Len returns the number of trials held.
 func (c *Cell) Len() int { return c.count }
 

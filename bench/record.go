@@ -25,20 +25,15 @@ type line struct {
 	Series  map[string]Curve    `json:"series"`
 }
 
-// A layout is the text that all lines of one cell have in common.
-type layout struct {
-	// before holds, for each metric, the text between its value and the last.
-	before []string
-}
-
 // A codec writes and reads the trial lines of one run.
 type codec struct {
-	cells   []*Cell
-	layouts []layout
+	cells []*Cell
+	// before holds, by cell and metric, the text between a value and the last.
+	before [][]string
 }
 
 func newCodec(cells []*Cell) codec {
-	layouts := make([]layout, len(cells))
+	before := make([][]string, len(cells))
 	for i, c := range cells {
 		given := param.Values{}
 		for _, name := range c.Given {
@@ -46,11 +41,11 @@ func newCodec(cells []*Cell) codec {
 		}
 		lead := fmt.Sprintf(`,"experiment":%s,"params":%s,"metrics":{`, encode(c.Experiment), encode(given))
 		for _, m := range c.Declared.Metrics {
-			layouts[i].before = append(layouts[i].before, lead+string(encode(m.Name))+":")
+			before[i] = append(before[i], lead+string(encode(m.Name))+":")
 			lead = ","
 		}
 	}
-	return codec{cells, layouts}
+	return codec{cells, before}
 }
 
 // encode is for values that always have a JSON form.
@@ -64,7 +59,7 @@ func (c codec) append(b []byte, r Record) []byte {
 	b = strconv.AppendInt(append(b, `,"trial":`...), int64(r.Trial), 10)
 	b = strconv.AppendUint(append(b, `,"seed":`...), r.Seed, 10)
 	b = appendNumber(append(b, `,"seconds":`...), r.Seconds)
-	for i, before := range c.layouts[r.Cell].before {
+	for i, before := range c.before[r.Cell] {
 		b = appendNumber(append(b, before...), r.Values[i])
 	}
 	b = append(b, '}')
@@ -129,7 +124,7 @@ func (c codec) decodePlain(text []byte, r *Record) bool {
 		return false
 	}
 	*r = Record{Cell: int(cell), Trial: int(trial), Seed: s.whole(`,"seed":`), Seconds: s.number(`,"seconds":`), Values: r.Values[:0]}
-	for _, before := range c.layouts[cell].before {
+	for _, before := range c.before[cell] {
 		r.Values = append(r.Values, s.number(before))
 	}
 	r.Capped = string(s.rest) == `},"capped":true}`

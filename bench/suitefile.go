@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -188,38 +186,4 @@ func parseTolerances(table map[string]any) (map[string]Tolerance, error) {
 		tolerances[metric] = tolerance
 	}
 	return tolerances, nil
-}
-
-// ParseTolerance reads a percentage such as "5%", or a number in a metric's unit.
-func ParseTolerance(text string) (Tolerance, error) {
-	switch x, ok := figure(text); {
-	case !ok || x < 0:
-		return Tolerance{}, fmt.Errorf("%q is not a tolerance: write a percentage such as 5%%, or a number in the metric's unit", text)
-	case strings.Contains(text, "%"):
-		return Tolerance{Relative: x}, nil
-	default:
-		return Tolerance{Absolute: x}, nil
-	}
-}
-
-func figure(text string) (float64, bool) {
-	v, _ := param.Float("", 0, math.Inf(-1), math.Inf(1), "").Parse(text)
-	return v.Float()
-}
-
-// ParseBudget reads a budget such as "p99 rounds <= 14" or "complete ≥ 99.9%".
-// With no statistic it is on the mean.
-func ParseBudget(text string) (Budget, error) {
-	syntax := regexp.MustCompile(`^\s*(?:(\S+)\s+)??([^\s<>≤≥]+)\s*(<=|≤|>=|≥)(.*)$`)
-	if part := syntax.FindStringSubmatch(text); part != nil {
-		b := Budget{Metric: part[2], Stat: cmp.Or(strings.ToLower(part[1]), "mean"), AtLeast: part[3] == ">=" || part[3] == "≥"}
-		if b.Stat == "median" {
-			b.Stat = "p50"
-		}
-		var ok bool
-		if b.Limit, ok = figure(part[4]); ok && !math.IsNaN(statistic(b.Stat, []float64{0, 0})) {
-			return b, nil
-		}
-	}
-	return Budget{}, fmt.Errorf(`%q is not a budget: write an optional statistic (mean, sd, min, max, p50, p99 …), a metric, <= or >=, and a number, as in "p99 rounds <= 14"`, text)
 }

@@ -64,12 +64,7 @@ var Count = &bench.Experiment{
 }
 
 // resizedAt returns the last round in which a crash or a restart changes the size.
-func resizedAt(p faults.Plan) (last int) {
-	for _, c := range p.Crashes {
-		last = max(last, c.Round, c.Restart)
-	}
-	return last
-}
+func resizedAt(p faults.Plan) int { return faults.Plan{Crashes: p.Crashes}.Healed() }
 
 // spared returns the first node that no crash takes, as a server set up to start
 // the counts would be.

@@ -73,13 +73,3 @@ func (f *frontier[S, M]) anyone(key keyed.Key) sim.ID {
 	}
 	return sim.None
 }
-
-// workCap returns a round cap for an experiment that ends by itself when it can
-// go no further: so many calls, or ten thousand rounds if that is more. Messages
-// that outgrow max_size can stall it unseen, so the cap is low if the largest would.
-func workCap(s bench.Setup, calls, largest float64) int {
-	if limit := s.Scenario.Faults.MaxSize; limit > 0 && largest > float64(limit) {
-		return patience(s, 1000)
-	}
-	return patience(s, max(sim.DefaultMaxRounds, calls/float64(max(s.N(), 200))))
-}

@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/hearsay/hearsay/bench"
@@ -83,11 +82,11 @@ func defended(s bench.Setup) bool { return s.Params.Text("defence") == "statisti
 func keepsTallies(s bench.Setup) bool { return defended(s) || s.Params.Text("detector") == "local" }
 
 func validateHubAttack(s bench.Setup) error {
-	var err error
 	if attackersOf(s) >= s.N() {
-		err = fmt.Errorf("%d attackers leave no honest node among n=%d: lower attackers, which defaults to view", attackersOf(s), s.N())
-	} else if s.Given.Has("probes") && !defended(s) {
-		err = fmt.Errorf("probes has no effect without defence=statistics")
+		return fmt.Errorf("%d attackers leave no honest node among n=%d: lower attackers, which defaults to view", attackersOf(s), s.N())
 	}
-	return cmp.Or(err, validateSampler(s))
+	if !defended(s) {
+		s.Idle("probes", "without defence=statistics")
+	}
+	return validateSampler(s)
 }

@@ -25,8 +25,8 @@ import (
 	"github.com/hearsay/hearsay/protocols/sim/keyed"
 )
 
-// MaxHosts is the most hosts that a network can have.
-const MaxHosts = 1 << 20
+// maxHosts is the most hosts that a network can have.
+const maxHosts = 1 << 20
 
 // A Config describes a network.
 type Config struct {
@@ -74,8 +74,8 @@ type Network struct {
 func New(c Config) (*Network, error) {
 	c.Round, c.MaxLatency = cmp.Or(c.Round, time.Second), cmp.Or(c.MaxLatency, c.MinLatency)
 	switch {
-	case c.Hosts < 1 || c.Hosts > MaxHosts:
-		return nil, fmt.Errorf("a network has from 1 to %d hosts, not %d", MaxHosts, c.Hosts)
+	case c.Hosts < 1 || c.Hosts > maxHosts:
+		return nil, fmt.Errorf("a network has from 1 to %d hosts, not %d", maxHosts, c.Hosts)
 	case c.MinLatency < 0 || c.MaxLatency < c.MinLatency:
 		return nil, fmt.Errorf("a latency cannot run from %v to %v", c.MinLatency, c.MaxLatency)
 	}

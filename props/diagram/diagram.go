@@ -105,13 +105,6 @@ func (e Event) text() string {
 	return word + ": " + e.Label
 }
 
-// CheckName returns an error unless [Diagram.Write] knows the file's format,
-// so that a command can refuse a name before it does any work.
-func CheckName(name string) error {
-	_, err := markup.IsHTML(name)
-	return err
-}
-
 // Write writes d in the format that a file's name asks for: .html or .md.
 func (d Diagram) Write(w io.Writer, name string) error {
 	switch isHTML, err := markup.IsHTML(name); {
@@ -136,4 +129,21 @@ func (d Diagram) check() error {
 		}
 	}
 	return nil
+}
+
+// A Picture is a diagram's drawing alone, for use within another page.
+type Picture struct {
+	// SVG and Mermaid are the same drawing, with all text escaped.
+	SVG, Mermaid string
+	// Omitted says what was left out, if anything was.
+	Omitted string
+}
+
+// Picture draws d.
+func (d Diagram) Picture() (Picture, error) {
+	v, err := d.view()
+	if err != nil {
+		return Picture{}, err
+	}
+	return Picture{v.svg(), v.fittedMermaid(), v.omitted}, nil
 }

@@ -113,7 +113,7 @@ func TestBadInputIsAnError(t *testing.T) {
 			t.Errorf("%+v was drawn", e)
 		}
 	}
-	if diagram.CheckName("run.pdf") == nil {
+	if (diagram.Diagram{}).Write(io.Discard, "run.pdf") == nil {
 		t.Error("run.pdf was accepted")
 	}
 }

@@ -29,7 +29,7 @@ import (
 const (
 	MaxNodes      = 1000
 	MaxClients    = 10_000
-	MaxOperations = 10_000_000
+	maxOperations = 10_000_000
 	MaxDuration   = 24 * time.Hour
 )
 
@@ -126,8 +126,8 @@ func (c *Config) checkNumbers() error {
 	switch {
 	case c.Concurrency < 0 || c.Concurrency > MaxClients:
 		return fmt.Errorf("the concurrency is %d, not between 1 and %d", c.Concurrency, MaxClients)
-	case !(c.Rate >= 0 && c.Rate*c.TimeLimit.Seconds() <= MaxOperations):
-		return fmt.Errorf("a rate of %g for %v is not between 0 and %d operations", c.Rate, c.TimeLimit, MaxOperations)
+	case !(c.Rate >= 0 && c.Rate*c.TimeLimit.Seconds() <= maxOperations):
+		return fmt.Errorf("a rate of %g for %v is not between 0 and %d operations", c.Rate, c.TimeLimit, maxOperations)
 	case !slices.Contains(LatencyDists(), c.LatencyDist):
 		return param.Unknown("latency distribution", c.LatencyDist, LatencyDists())
 	}

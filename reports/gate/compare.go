@@ -9,14 +9,12 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/hearsay/hearsay/bench"
 	"github.com/hearsay/hearsay/protocols/sim/param"
-	"github.com/hearsay/hearsay/reports/internal/infer"
 )
 
 // alpha bounds the chance that a comparison of unchanged code calls any change
@@ -163,79 +161,4 @@ func whyUntimed(before, after *Run, when WallTime) string {
 		return "both runs come from the very same program" + override
 	}
 	return ""
-}
-
-// A judge gathers the changes of one comparison.
-type judge struct {
-	*Comparison
-	opts    Options
-	text    bool
-	untimed string
-	// lost and gained name the metrics that only one side has.
-	lost, gained []string
-	// skipped and brief count the wall times left out, in all and for being short.
-	skipped, brief int
-}
-
-// shortestTimed is the least wall time, in seconds, over which a cell's trials
-// are compared. The trials of a shorter cell share one moment of the machine's
-// load, so they agree with each other far better than with the next run.
-const shortestTimed = 0.5
-
-func (j *judge) cell(old, now *cell) {
-	if now.Failed > 0 && old.Failed == 0 {
-		j.Failures = append(j.Failures, fmt.Sprintf("%s: %d of %d trials now end in a panic or an endless exchange.", now.Name, now.Failed, now.Trials))
-	}
-	for _, m := range old.metrics {
-		if now.metric(m.Name) == nil && m.N() > 0 && m.Kind != wallTime && now.completion() > 0 {
-			j.lost = append(j.lost, m.Name+" of "+now.Name)
-		}
-	}
-	for _, m := range now.metrics {
-		was := old.metric(m.Name)
-		total := func(m *metric) float64 { return m.Mean() * float64(m.N()) }
-		switch {
-		case m.Kind == wallTime && j.untimed != "":
-			j.skipped++
-		case was == nil && m.N() > 0 && old.completion() > 0:
-			j.gained = append(j.gained, m.Name+" of "+now.Name)
-		case was == nil || was.N()+m.N() == 0:
-		case m.Kind == wallTime && !j.text && j.opts.WallTime != Always && max(total(was), total(m)) < shortestTimed:
-			j.brief++
-		default:
-			j.metric(side{old, was}, side{now, m})
-		}
-	}
-}
-
-// completion returns the share of the cell's trials that completed.
-func (c *cell) completion() float64 {
-	if m := c.metric(bench.Complete.Name); m != nil && m.N() > 0 {
-		return m.Mean()
-	}
-	return 1
-}
-
-func (j *judge) metric(old, now side) {
-	tolerance := cmp.Or(now.Tolerance, old.Tolerance)
-	for _, name := range []string{"", now.Name} {
-		if t, ok := j.opts.Tolerances[name]; ok {
-			tolerance = &t
-		}
-	}
-	j.Changes = append(j.Changes, measure(old, now, tolerance, j.text))
-
-	// Trials that stop giving a figure are a change too, unless "complete" tells of it.
-	explained := func(s side) bool {
-		return infer.Same(s.measured(), s.cell.completion()) || j.text && s.cell.completion() < 1
-	}
-	if (old.measured() < 1 || now.measured() < 1) && (!explained(old) || !explained(now)) && now.gated() {
-		j.Changes = append(j.Changes, measure(old.presence(), now.presence(), nil, j.text))
-	}
-}
-
-func (j *judge) missing(names []string, from, remedy string) {
-	if len(names) > 0 {
-		j.Problems = append(j.Problems, fmt.Sprintf("%s lacks %s: %s.", from, some(names), remedy))
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hearsay/hearsay/reports/internal/infer"
+	"github.com/hearsay/hearsay/reports/table"
 )
 
 // decide corrects for the number of tests, gives each change its verdict, and
@@ -57,7 +58,7 @@ func (j *judge) decide() {
 		j.Notes = append(j.Notes, "Wall time was left out: "+j.untimed+".")
 	}
 	if j.brief > 0 {
-		j.Notes = append(j.Notes, fmt.Sprintf("Wall time was left out for %s that took under %g s, too short to time.", count(j.brief, "cell"), shortestTimed))
+		j.Notes = append(j.Notes, fmt.Sprintf("Wall time was left out for %s that took under %g s, too short to time.", table.Count(j.brief, "cell"), shortestTimed))
 	}
 	if len(j.Changes) == 0 && len(j.Problems) == 0 {
 		j.Problems = append(j.Problems, "Nothing was compared: run both sides on one machine, or report a metric other than wall time.")
@@ -91,11 +92,4 @@ func some(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 	}
 	return strings.Join(names, ", ")
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -48,7 +48,7 @@ func samples() []sample {
 			"Regression: ", "which is worse", "Change in rounds", "hearsay compare old.jsonl new.jsonl",
 		}},
 		{"limits", of(limited), []string{"Reproduced: 1 of 1", "Met: 0 of 1. Missed: p99 rounds"}},
-		{"names", of(run(named, 0, "label="+strings.Join(hostile, ","), "n=16,64,256")), []string{`'label=<script>alert(1)</script>,a|b`, `& '\''' n=`}},
+		{"names", of(run(named, 0, "label="+strings.Join(hostile, ","), "n=16,64,256")), []string{`'label=<script>alert(1)</script>,a|b`, `& '\' n=`}},
 	}
 }
 

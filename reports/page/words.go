@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/hearsay/hearsay/bench"
 )
 
@@ -136,14 +138,4 @@ func (m metric) relative(x, reference float64) string {
 }
 
 // command returns a line that a shell splits into these very arguments.
-func command(args ...string) string {
-	plain := regexp.MustCompile(`^[\w%+,./:=@-]+$`)
-	line := "hearsay"
-	for _, arg := range args {
-		if !plain.MatchString(arg) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		line += " " + arg
-	}
-	return line
-}
+func command(args ...string) string { return "hearsay " + shellquote.Join(args...) }

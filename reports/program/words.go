@@ -48,11 +48,7 @@ func (t *Test) WriteOutcome(w io.Writer, out *maelstrom.Outcome) error {
 }
 
 func (t *Test) headline(out *maelstrom.Outcome) string {
-	nodes := fmt.Sprint(len(t.config.Nodes), " nodes")
-	if len(t.config.Nodes) == 1 {
-		nodes = "1 node"
-	}
-	return fmt.Sprintf("%s on %s: %s (seed %d)", t.config.Workload, nodes, out.Verdict, out.Seed)
+	return fmt.Sprintf("%s on %s: %s (seed %d)", t.config.Workload, table.Count(len(t.config.Nodes), "node"), out.Verdict, out.Seed)
 }
 
 func repeating(out *maelstrom.Outcome) string {

@@ -137,7 +137,7 @@ func spreadsheet(r *bench.Results) Table {
 		for _, m := range c.Declared.Metrics {
 			s := c.Summary(m.Name)
 			row := slices.Concat(lead, []string{strconv.Itoa(c.Len()), m.Name, strconv.Itoa(s.N)})
-			for _, x := range []float64{s.Mean, s.SD, s.Min, s.P50, s.P99, s.Max, s.CI95[0], s.CI95[1], expected(c, m)} {
+			for _, x := range []float64{s.Mean, s.SD, s.Min, s.P50, s.P99, s.Max, s.CI95[0], s.CI95[1], c.Theory(m.Name)} {
 				row = append(row, figure(x).String())
 			}
 			t.Rows = append(t.Rows, row)

@@ -81,7 +81,7 @@ func unfinished(r *bench.Results, cells []*bench.Cell) []string {
 	var lines []string
 	for kind, count := range counts {
 		if count > 0 {
-			lines = append(lines, plural(count, "trial")+" "+notes[kind])
+			lines = append(lines, Count(count, "trial")+" "+notes[kind])
 		}
 	}
 	return lines
@@ -93,7 +93,7 @@ func imprecise(r *bench.Results, cells []*bench.Cell) []string {
 	for _, c := range cells {
 		if r.Precision > 0 && c.Len() == c.Trials && !c.Precise(r.Precision) {
 			notes = append(notes, fmt.Sprintf("%s%s is not yet within %s%% at the cap of %s: raise --trials.",
-				label(c, varying), c.Declared.Metrics[0].Name, Number(100*r.Precision), plural(c.Trials, "trial")))
+				label(c, varying), c.Declared.Metrics[0].Name, Number(100*r.Precision), Count(c.Trials, "trial")))
 		}
 	}
 	return notes

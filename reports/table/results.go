@@ -77,7 +77,7 @@ func Sweep(cells []*bench.Cell) Table {
 	if trials := func(c *bench.Cell) string { return strconv.Itoa(c.Len()) }; differ(trials) {
 		t.addColumn("trials", cells, trials)
 	} else {
-		t.Title += fmt.Sprintf(" (%s)", plural(first.Len(), "trial"))
+		t.Title += fmt.Sprintf(" (%s)", Count(first.Len(), "trial"))
 	}
 	if len(cells) == 1 {
 		t.addMetricRows(first)
@@ -102,8 +102,8 @@ func (t *Table) addMetricColumns(cells []*bench.Cell) {
 			continue
 		}
 		t.addColumn(m.Name, cells, func(c *bench.Cell) string { return Estimate(c, m) })
-		if slices.ContainsFunc(cells, func(c *bench.Cell) bool { return !math.IsNaN(expected(c, m)) }) {
-			t.addColumn("expected", cells, func(c *bench.Cell) string { return Number(expected(c, m)) })
+		if slices.ContainsFunc(cells, func(c *bench.Cell) bool { return !math.IsNaN(c.Theory(m.Name)) }) {
+			t.addColumn("expected", cells, func(c *bench.Cell) string { return Number(c.Theory(m.Name)) })
 		}
 		if i == 0 && !m.Proportion {
 			t.addColumn("p99", cells, func(c *bench.Cell) string { return Number(c.Summary(m.Name).P99) + mark(c, m) })
@@ -120,17 +120,10 @@ func (t *Table) addMetricRows(c *bench.Cell) {
 			interval = Number(s.CI95[0]) + " to " + Number(s.CI95[1])
 		}
 		t.Rows = append(t.Rows, []string{
-			m.Name, Number(s.Mean) + mark(c, m), interval, Number(expected(c, m)),
+			m.Name, Number(s.Mean) + mark(c, m), interval, Number(c.Theory(m.Name)),
 			digits(s.SD, 3), Number(s.Min), Number(s.P50), Number(s.P99), Number(s.Max),
 		})
 	}
-}
-
-func expected(c *bench.Cell, m bench.Metric) float64 {
-	if x, ok := c.Expected[m.Name]; ok {
-		return x
-	}
-	return math.NaN()
 }
 
 // Estimate spells a metric's mean with its 95% interval, and with a star if it
@@ -161,11 +154,4 @@ func mark(c *bench.Cell, m bench.Metric) string {
 		return "*"
 	}
 	return ""
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -13,26 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hearsay/hearsay/props"
-	"github.com/hearsay/hearsay/props/builtin"
 	"github.com/hearsay/hearsay/protocols/sim/param"
 	"github.com/hearsay/hearsay/reports/table"
 )
-
-func init() {
-	register(checkCommand)
-	catalogues = append(catalogues, listProperties)
-}
-
-// properties returns the program's own properties and the built-in ones.
-func (p *Program) properties() []props.Property {
-	var own []props.Property
-	for _, source := range p.Properties {
-		own = append(own, source.Properties()...)
-	}
-	return slices.Concat(own, slices.DeleteFunc(builtin.Properties(), func(b props.Property) bool {
-		return slices.ContainsFunc(own, func(o props.Property) bool { return o.Family() == b.Family() })
-	}))
-}
 
 func checkCommand(p *Program) *cobra.Command {
 	cmd := &cobra.Command{
@@ -127,33 +110,4 @@ func completeCheck(all []props.Property, args []string, word string) ([]cobra.Co
 		return completeParams(params, word)
 	}
 	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
-}
-
-func listProperties(p *Program) []entry {
-	var entries []entry
-	for _, family := range byFamily(p.properties()) {
-		claims := table.Table{Title: family[0].Family() + ": properties", Header: []string{"property", "kind", "claim"}}
-		var names []string
-		for _, property := range family {
-			claims.Rows = append(claims.Rows, []string{property.Name, string(property.Kind), property.Doc})
-			names = append(names, strings.TrimPrefix(property.Name, property.Family()+"/"))
-		}
-		entries = append(entries, entry{"property", family[0].Family(), strings.Join(names, ", "), func() []table.Table { return []table.Table{claims} }})
-		for _, property := range family {
-			entries = append(entries, entry{"", property.Name, "", func() []table.Table {
-				return []table.Table{paramTable(property.Name+": "+property.Doc, property.Params)}
-			}})
-		}
-	}
-	return entries
-}
-
-func byFamily(all []props.Property) (families [][]props.Property) {
-	for i, p := range all {
-		if i == 0 || p.Family() != all[i-1].Family() {
-			families = append(families, nil)
-		}
-		families[len(families)-1] = append(families[len(families)-1], p)
-	}
-	return families
 }

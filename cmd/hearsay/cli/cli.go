@@ -25,6 +25,7 @@ import (
 	"github.com/hearsay/hearsay/bench"
 	"github.com/hearsay/hearsay/bench/experiments"
 	"github.com/hearsay/hearsay/props"
+	"github.com/hearsay/hearsay/props/builtin"
 )
 
 // A Program is what a user's own command adds to the built-in one.
@@ -42,10 +43,10 @@ var (
 	errUndecided = errors.New("no verdict")
 )
 
-// commands holds the constructor of each command. Each file registers its own.
-var commands []func(*Program) *cobra.Command
-
-func register(command func(*Program) *cobra.Command) { commands = append(commands, command) }
+var commands = []func(*Program) *cobra.Command{
+	checkCommand, compareCommand, gateCommand, listCommand, mergeCommand, replayCommand,
+	reportCommand, runCommand, testCommand, topologyCommand, versionCommand,
+}
 
 // Main runs the command line and exits. Ctrl-C stops the work cleanly, and a
 // second one stops it at once.
@@ -113,5 +114,16 @@ func (p *Program) missingCommand(args []string) error {
 func (p *Program) experiments() []*bench.Experiment {
 	return slices.Concat(p.Experiments, slices.DeleteFunc(experiments.All(), func(e *bench.Experiment) bool {
 		return slices.ContainsFunc(p.Experiments, func(own *bench.Experiment) bool { return own.Name == e.Name })
+	}))
+}
+
+// properties returns the program's own properties and the built-in ones.
+func (p *Program) properties() []props.Property {
+	var own []props.Property
+	for _, source := range p.Properties {
+		own = append(own, source.Properties()...)
+	}
+	return slices.Concat(own, slices.DeleteFunc(builtin.Properties(), func(b props.Property) bool {
+		return slices.ContainsFunc(own, func(o props.Property) bool { return o.Family() == b.Family() })
 	}))
 }

@@ -18,8 +18,6 @@ import (
 	"github.com/hearsay/hearsay/reports/table"
 )
 
-func init() { register(compareCommand) }
-
 func compareCommand(*Program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare OLD NEW",

@@ -11,8 +11,6 @@ import (
 	"github.com/hearsay/hearsay/reports/gate"
 )
 
-func init() { register(gateCommand) }
-
 func gateCommand(*Program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gate OLD NEW",

@@ -10,11 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hearsay/hearsay/bench"
+	"github.com/hearsay/hearsay/props"
 	"github.com/hearsay/hearsay/protocols/sim/param"
 	"github.com/hearsay/hearsay/reports/table"
 )
-
-func init() { register(listCommand) }
 
 // An entry is something that hearsay list shows.
 type entry struct {
@@ -27,15 +26,8 @@ type entry struct {
 	details func() []table.Table
 }
 
-// catalogues holds the sources of entries. A command's file may add its own.
-var catalogues = []func(*Program) []entry{listExperiments, listSuites}
-
 func (p *Program) entries() []entry {
-	var entries []entry
-	for _, catalogue := range catalogues {
-		entries = append(entries, catalogue(p)...)
-	}
-	return entries
+	return slices.Concat(listExperiments(p), listSuites(p), listProperties(p))
 }
 
 func entryNames(entries []entry) []string {
@@ -168,4 +160,33 @@ func listSuites(p *Program) []entry {
 		}})
 	}
 	return entries
+}
+
+func listProperties(p *Program) []entry {
+	var entries []entry
+	for _, family := range byFamily(p.properties()) {
+		claims := table.Table{Title: family[0].Family() + ": properties", Header: []string{"property", "kind", "claim"}}
+		var names []string
+		for _, property := range family {
+			claims.Rows = append(claims.Rows, []string{property.Name, string(property.Kind), property.Doc})
+			names = append(names, strings.TrimPrefix(property.Name, property.Family()+"/"))
+		}
+		entries = append(entries, entry{"property", family[0].Family(), strings.Join(names, ", "), func() []table.Table { return []table.Table{claims} }})
+		for _, property := range family {
+			entries = append(entries, entry{"", property.Name, "", func() []table.Table {
+				return []table.Table{paramTable(property.Name+": "+property.Doc, property.Params)}
+			}})
+		}
+	}
+	return entries
+}
+
+func byFamily(all []props.Property) (families [][]props.Property) {
+	for i, p := range all {
+		if i == 0 || p.Family() != all[i-1].Family() {
+			families = append(families, nil)
+		}
+		families[len(families)-1] = append(families[len(families)-1], p)
+	}
+	return families
 }

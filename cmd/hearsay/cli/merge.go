@@ -11,8 +11,6 @@ import (
 	"github.com/hearsay/hearsay/reports/table"
 )
 
-func init() { register(mergeCommand) }
-
 func mergeCommand(*Program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge SHARDS... --out FILE.jsonl",

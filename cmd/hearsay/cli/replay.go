@@ -9,11 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hearsay/hearsay/props"
-	"github.com/hearsay/hearsay/props/diagram"
 	"github.com/hearsay/hearsay/reports/table"
 )
-
-func init() { register(replayCommand) }
 
 func replayCommand(p *Program) *cobra.Command {
 	cmd := &cobra.Command{
@@ -23,15 +20,11 @@ func replayCommand(p *Program) *cobra.Command {
 		Example: `  hearsay replay hearsay-cases/oral-validity-5f0c2a1e.json
   hearsay replay case.json --report case.html`,
 	}
-	report := cmd.Flags().String("report", "", "also draw the run as a message diagram, in a .html or .md `file`")
+	report := reportFlag(cmd, "report")
+	cmd.Flags().Lookup("report").Usage = "also draw the run as a message diagram"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errors.New("replay takes one case file, as hearsay check saves it")
-		}
-		if *report != "" {
-			if err := diagram.CheckName(*report); err != nil {
-				return err
-			}
 		}
 		x, err := replay(p.properties(), args[0])
 		if err != nil {

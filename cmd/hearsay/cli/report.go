@@ -10,8 +10,6 @@ import (
 	"github.com/hearsay/hearsay/reports/page"
 )
 
-func init() { register(reportCommand) }
-
 func reportCommand(*Program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report RESULTS... --out FILE.html|.md",

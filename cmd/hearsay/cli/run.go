@@ -20,8 +20,6 @@ import (
 	"github.com/hearsay/hearsay/reports/table"
 )
 
-func init() { register(runCommand) }
-
 // runFlags holds the flags of hearsay run.
 type runFlags struct {
 	opts          bench.Options

@@ -15,8 +15,6 @@ import (
 	"github.com/hearsay/hearsay/reports/table"
 )
 
-func init() { register(testCommand) }
-
 func testCommand(*Program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test -w WORKLOAD --bin PROGRAM [flags] [-- ARGS...]",

@@ -13,8 +13,6 @@ import (
 	"github.com/hearsay/hearsay/reports/table"
 )
 
-func init() { register(topologyCommand) }
-
 func topologyCommand(*Program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "topology FILE|KIND [key=value ...]",

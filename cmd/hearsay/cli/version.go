@@ -10,8 +10,6 @@ import (
 	"github.com/hearsay/hearsay/bench"
 )
 
-func init() { register(versionCommand) }
-
 func versionCommand(*Program) *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",

@@ -26,13 +26,13 @@ func Means(a, b Sample, trim float64) Shift {
 	if half > 0 {
 		shareA, shareB := varA/half, varB/half
 		df := 1 / (shareA*shareA/dfA + shareB*shareB/dfB)
-		half = Student(df) * math.Sqrt(half)
+		half = student(df) * math.Sqrt(half)
 	}
 	return Shift{from, to, to - from - half, to - from + half}
 }
 
-// Student returns the number of standard errors in half a 95% interval.
-func Student(df float64) float64 {
+// student returns the number of standard errors in half a 95% interval.
+func student(df float64) float64 {
 	return distuv.StudentsT{Sigma: 1, Nu: min(df, 1e6)}.Quantile(0.975)
 }
 

@@ -1,0 +1,60 @@
+package bench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/hearsay/hearsay/protocols/sim/keyed"
+	"github.com/hearsay/hearsay/protocols/sim/topology"
+)
+
+// graphFiles reads each of a study's topology files once.
+type graphFiles struct {
+	dir  string
+	read map[string]graphFile
+}
+
+type graphFile struct {
+	spec   topology.Spec
+	digest string
+	notes  []string
+}
+
+func (g *graphFiles) open(name string) (graphFile, error) {
+	if file, ok := g.read[name]; ok {
+		return file, nil
+	}
+	path := name
+	if beside := filepath.Join(g.dir, name); g.dir != "" && !filepath.IsAbs(name) {
+		if _, err := os.Stat(beside); err == nil {
+			path = beside
+		}
+	}
+	spec, err := topology.Parse(path, 0, 0)
+	if err != nil {
+		return graphFile{}, err
+	}
+	graph, err := spec.Build(0)
+	if err != nil {
+		return graphFile{}, err
+	}
+	file := graphFile{spec: spec, digest: digestGraph(graph)}
+	if _, count := graph.Components(nil); count > 1 {
+		file.notes = []string{fmt.Sprintf("%s is disconnected: its %d nodes are in %d components, so nothing reaches them all.", name, graph.N(), count)}
+	}
+	g.read[name] = file
+	return file, nil
+}
+
+// digestGraph depends on the links alone, not on how a file spelt them.
+func digestGraph(g *topology.Graph) string {
+	digest := keyed.New(uint64(g.N()), "graph")
+	for u := range topology.ID(g.N()) {
+		digest = digest.At(uint64(g.Degree(u)))
+		for i := range g.Degree(u) {
+			digest = digest.At(uint64(g.Neighbour(u, i)))
+		}
+	}
+	return fmt.Sprintf("%016x", uint64(digest))
+}
