@@ -44,10 +44,17 @@ func (k Key) Float64() float64 {
 
 // Perm fills p with a uniformly random order of 0 … len(p)−1.
 func Perm[T ~int32 | ~int](k Key, p []T) {
-	for i := range p {
-		j := k.At(uint64(i)).IntN(i + 1)
-		p[i] = p[j]
-		p[j] = T(i)
+	// Drawing a block of places before going to them lets the cache misses overlap.
+	var block [128]T
+	for first := 0; first < len(p); first += len(block) {
+		places := block[:min(len(block), len(p)-first)]
+		for i := range places {
+			places[i] = T(k.At(uint64(first + i)).IntN(first + i + 1))
+		}
+		for i, j := range places {
+			p[first+i] = p[j]
+			p[j] = T(first + i)
+		}
 	}
 }
 
