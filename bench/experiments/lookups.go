@@ -72,7 +72,7 @@ func newRingClient(t *bench.Trial, factory dhtFactory, rc ring.Config) (*ringCli
 	if c.patience == 0 {
 		c.patience = sim.DefaultMaxRounds
 	}
-	if t.Scenario.Schedule != sim.Rounds {
+	if t.Scenario.Schedule == sim.Timed {
 		c.batch = max(c.batch, n/4) // to repay a round's ticks
 	}
 	if !rc.Static {

@@ -25,6 +25,9 @@ func (r *Ring) PreloadAllButRoutes(states []State, batch []sim.Envelope[Message]
 		if int(id) < len(r.Load) {
 			sum += int(r.Load[id])
 		}
+		if e := batch[i].Msg.errand; e != nil {
+			sum += int(e.key)
+		}
 	}
 	if r.Static {
 		return sum
@@ -32,9 +35,6 @@ func (r *Ring) PreloadAllButRoutes(states []State, batch []sim.Envelope[Message]
 	for i := range batch {
 		if l := states[batch[i].To].links; l != nil {
 			sum += l.clock + l.seen.count + l.seenBefore.count + l.joining
-		}
-		if e := batch[i].Msg.errand; e != nil {
-			sum += int(e.key) + int(e.origin)
 		}
 	}
 	needed := r.needed[:0]

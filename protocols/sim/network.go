@@ -35,9 +35,9 @@ type Network[S, M any] struct {
 	observers []func(Event[M])
 
 	main    worker[S, M]
-	later   map[int][]waiting[M] // by the round they are due in
-	spare   [][]waiting[M]       // lists that later has finished with
-	delayed int64                // how many wait in later
+	later   map[int]*[]waiting[M] // by the round they are due in
+	spare   []*[]waiting[M]       // lists that later has finished with
+	delayed int64                 // how many wait in later
 	order   []ID
 	wheel   *wheel[M]
 	shards  *shards[S, M]
@@ -208,7 +208,7 @@ func (net *Network[S, M]) Stats() Stats {
 	s := net.main.stats
 	count := func(m M) { s.InFlight.addOne(net.size(m)) }
 	for _, due := range net.later {
-		for _, w := range due {
+		for _, w := range *due {
 			count(w.Msg)
 		}
 	}

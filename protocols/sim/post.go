@@ -132,17 +132,29 @@ func (w *worker[S, M]) queue(e *Envelope[M], nth, delay int32) {
 
 // keep files a message under the round that it is due in.
 func (net *Network[S, M]) keep(m waiting[M]) {
-	if net.later == nil {
-		net.later = map[int][]waiting[M]{}
-	}
 	due := int(m.round)
-	list, ok := net.later[due]
-	if last := len(net.spare) - 1; !ok && last >= 0 {
-		list, net.spare = net.spare[last][:0], net.spare[:last]
+	list := net.later[due]
+	if list == nil {
+		list = net.openRound(due)
 	}
-	net.later[due] = append(list, m)
+	*list = append(*list, m)
 	net.delayed++
 	net.lastDue = max(net.lastDue, due)
+}
+
+// openRound returns an empty list for the messages that wait for a round.
+func (net *Network[S, M]) openRound(round int) (list *[]waiting[M]) {
+	if last := len(net.spare) - 1; last >= 0 {
+		list, net.spare = net.spare[last], net.spare[:last]
+		*list = (*list)[:0]
+	} else {
+		list = new([]waiting[M])
+	}
+	if net.later == nil {
+		net.later = map[int]*[]waiting[M]{}
+	}
+	net.later[round] = list
+	return list
 }
 
 // keepAll files the messages that were held back, and returns held emptied.
@@ -156,14 +168,12 @@ func (net *Network[S, M]) keepAll(held []waiting[M]) []waiting[M] {
 // due removes and returns the messages that wait for a round. They are valid
 // until the next message is kept.
 func (net *Network[S, M]) due(round int) []waiting[M] {
-	if net.delayed == 0 {
+	if net.delayed == 0 || net.later[round] == nil {
 		return nil
 	}
-	due, ok := net.later[round]
-	if ok {
-		delete(net.later, round)
-		net.spare = append(net.spare, due)
-	}
-	net.delayed -= int64(len(due))
-	return due
+	due := net.later[round]
+	delete(net.later, round)
+	net.spare = append(net.spare, due)
+	net.delayed -= int64(len(*due))
+	return *due
 }

@@ -24,10 +24,6 @@ func (net *Network[S, M]) runLockStep() {
 	w := &net.main
 	w.queueDue()
 	w.post()
-	if net.cfg.Passive {
-		w.settle()
-		return
-	}
 	if net.shards != nil {
 		net.shards.tick()
 	} else {

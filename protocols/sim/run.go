@@ -43,13 +43,17 @@ func (net *Network[S, M]) runRound() {
 		panic(net.fail(Interrupted, ctx.Err()))
 	}
 	net.beginRound()
-	switch net.schedule {
-	case Rounds:
-		net.runLockStep()
-	case Cycles:
-		net.runCycle()
-	case Timed:
+	switch w := &net.main; {
+	case net.schedule == Timed:
 		net.runTimed()
+	case net.cfg.Passive:
+		w.queueDue()
+		w.post()
+		w.settle()
+	case net.schedule == Rounds:
+		net.runLockStep()
+	default:
+		net.runCycle()
 	}
 	net.releaseLists()
 }
