@@ -67,3 +67,15 @@ func TestANodeTellsAllThatItKnows(t *testing.T) {
 		}
 	})
 }
+
+// A link is called after half the timeout, and its answer must come in the other half.
+func TestEntriesLastTwelveRoundsOrWellOverTwoRoundTrips(t *testing.T) {
+	if got := TimeoutFor(0); got != 12 {
+		t.Errorf("without latency they last %d rounds", got)
+	}
+	for lag := range 100 {
+		if trip := 2 * (lag + 1); TimeoutFor(lag)/2 <= trip {
+			t.Errorf("a timeout of %d is too short for round trips of %d", TimeoutFor(lag), trip)
+		}
+	}
+}
