@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/hearsay/hearsay/protocols/chord"
+	"github.com/hearsay/hearsay/protocols/internal/simtest"
 	"github.com/hearsay/hearsay/protocols/ring"
 	"github.com/hearsay/hearsay/protocols/sim"
 	"github.com/hearsay/hearsay/protocols/sim/topology"
@@ -37,6 +38,64 @@ func TestFingersOfACrowdedRing(t *testing.T) {
 	// A survey whose answer is out of date must end, and not take a finger twice.
 	if table, _, done := protocol.Survey(0, members.From(2, 1), members.From(1, 2)); len(table) != 1 || !done {
 		t.Errorf("a second answer of node 2 gives %v", table)
+	}
+}
+
+// The twin looks at every finger. Once node 1 has joined, its predecessor's first
+// finger is no longer that node's successor.
+func TestALookupGoesToTheClosestPrecedingFinger(t *testing.T) {
+	keys := []uint64{0, 8, 1<<64 - 1, 1, 2, 3, 100, 101, 1 << 20, 1 << 40, 1<<40 + 5, 1<<63 - 1, 1 << 63}
+	for _, joiner := range []sim.ID{sim.None, 1} {
+		members, _ := ring.NewMembers(keys)
+		protocol, _ := chord.New(ring.Config{Members: members})
+		net, _ := sim.New(protocol, sim.Config{Graph: topology.Complete(len(keys))})
+		if joiner != sim.None {
+			net.Change(joiner, sim.Crash)
+			for range 200 {
+				_ = net.Step()
+			}
+			net.Change(joiner, sim.RestartLost)
+			_ = net.Step()
+		}
+		for id := range sim.ID(len(keys)) {
+			simtest.Do(net, id, func(n *ring.Node, s *ring.State) {
+				for i := range 3 * len(keys) {
+					key, want := keys[i/3]+uint64(i%3)-1, s.Successors()[0]
+					for _, finger := range s.Table() {
+						if distance := finger.Key - s.Key() - 1; distance > want.Key-s.Key()-1 && distance < key-s.Key()-1 {
+							want = finger
+						}
+					}
+					if sent := n.Capture(nil, func() { s.Lookup(n, i, key) }); sent[0].To != want.ID {
+						t.Errorf("a node that %v sends key %#x to node %d, not %d", s, key, sent[0].To, want.ID)
+					}
+				}
+			})
+		}
+	}
+}
+
+// Only a large network loads ahead, so no other test would meet a read out of bounds.
+func TestAnyLookupCanBeLoadedAhead(t *testing.T) {
+	members, _ := ring.NewMembers([]uint64{0, 1, 1 << 63})
+	var batch []sim.Envelope[ring.Message]
+	for _, cfg := range []ring.Config{{Members: members, Static: true}, {Members: members}, {Members: members, Scattered: true}} {
+		protocol, _ := chord.New(cfg)
+		net, _ := sim.New(protocol, sim.Config{Graph: topology.Complete(3)})
+		net.Observe(func(e sim.Event[ring.Message]) {
+			if e.Kind == sim.Sending {
+				batch = append(batch, sim.Envelope[ring.Message]{To: e.Peer, Msg: e.Msg})
+			}
+		})
+		simtest.Do(net, 0, func(n *ring.Node, s *ring.State) { s.Lookup(n, 0, 0) })
+		// The tables of a scattered ring are empty until its first round.
+		protocol.PreloadFor(net.States(), batch)
+		if err := net.Step(); err != nil {
+			t.Fatal(err)
+		}
+		if first, again := protocol.PreloadFor(net.States(), batch), protocol.PreloadFor(net.States(), batch); first != again {
+			t.Errorf("it read %d and then %d, so it changed something", first, again)
+		}
 	}
 }
 

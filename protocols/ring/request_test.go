@@ -132,7 +132,6 @@ func TestAStrayValueIsPutAgainAfterTwelveTimeouts(t *testing.T) {
 func TestANodeThatHasNothingYetCanBeRead(t *testing.T) {
 	w := newWalk(t, Config{Static: true})
 	states := []State{{}, w.net.States()[0], newWalk(t, Config{Scattered: true}).net.States()[0]}
-	w.Preload(states, []sim.ID{0, 1, 2})
 	for i := range states {
 		if _, answered := states[i].Answer(0); answered || states[i].Keys() != nil {
 			t.Errorf("a node that %v has an answer or a key", &states[i])
