@@ -3,6 +3,7 @@ package sim
 // A Relayer is a protocol that passes most messages straight on, as in routing.
 // One call then does for a run of them, where each would take a call of Receive.
 // The engine may use either method for any message, and the run is the same.
+// So a protocol that embeds a Relayer and changes Receive must make Relays false.
 type Relayer[S, M any] interface {
 	// Relays reports whether Relay is of use under the protocol's settings.
 	Relays() bool
