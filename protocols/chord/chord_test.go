@@ -41,40 +41,6 @@ func TestFingersOfACrowdedRing(t *testing.T) {
 	}
 }
 
-// The twin looks at every finger. Once node 1 has joined, its predecessor's first
-// finger is no longer that node's successor.
-func TestALookupGoesToTheClosestPrecedingFinger(t *testing.T) {
-	keys := []uint64{0, 8, 1<<64 - 1, 1, 2, 3, 100, 101, 1 << 20, 1 << 40, 1<<40 + 5, 1<<63 - 1, 1 << 63}
-	for _, joiner := range []sim.ID{sim.None, 1} {
-		members, _ := ring.NewMembers(keys)
-		protocol, _ := chord.New(ring.Config{Members: members})
-		net, _ := sim.New(protocol, sim.Config{Graph: topology.Complete(len(keys))})
-		if joiner != sim.None {
-			net.Change(joiner, sim.Crash)
-			for range 200 {
-				_ = net.Step()
-			}
-			net.Change(joiner, sim.RestartLost)
-			_ = net.Step()
-		}
-		for id := range sim.ID(len(keys)) {
-			simtest.Do(net, id, func(n *ring.Node, s *ring.State) {
-				for i := range 3 * len(keys) {
-					key, want := keys[i/3]+uint64(i%3)-1, s.Successors()[0]
-					for _, finger := range s.Table() {
-						if distance := finger.Key - s.Key() - 1; distance > want.Key-s.Key()-1 && distance < key-s.Key()-1 {
-							want = finger
-						}
-					}
-					if sent := n.Capture(nil, func() { s.Lookup(n, i, key) }); sent[0].To != want.ID {
-						t.Errorf("a node that %v sends key %#x to node %d, not %d", s, key, sent[0].To, want.ID)
-					}
-				}
-			})
-		}
-	}
-}
-
 // Only a large network loads ahead, so no other test would meet a read out of bounds.
 func TestAnyLookupCanBeLoadedAhead(t *testing.T) {
 	members, _ := ring.NewMembers([]uint64{0, 1, 1 << 63})

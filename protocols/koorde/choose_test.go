@@ -29,13 +29,14 @@ func laidOut(t *testing.T, cfg koorde.Config, keys ...uint64) (*koorde.Protocol,
 }
 
 // t shifts multiply the keys that a node precedes by kᵗ. In each case that just
-// covers the ring, so the last key begins at itself over kᵗ.
+// covers the ring, or one shift fewer just fails to, so a key at its end begins
+// at itself over kᵗ.
 func TestALookupBeginsWithinAGapThatJustSuffices(t *testing.T) {
 	const key = math.MaxUint64 - 1
 	for _, c := range []struct {
 		base       int
 		gap, power uint64
-	}{{2, 1 << 32, 1 << 32}, {koorde.MaxBase, 1 << 32, 1 << 32}, {3, math.MaxUint64/3 + 1, 3}} {
+	}{{2, 1 << 32, 1 << 32}, {koorde.MaxBase, 1 << 32, 1 << 32}, {3, math.MaxUint64/3 + 1, 3}, {2, math.MaxUint64 / 2, 4}} {
 		p, net := laidOut(t, koorde.Config{Base: c.base}, math.MaxUint64, c.gap-1, 1<<63)
 		simtest.Do(net, 0, func(n *ring.Node, s *ring.State) {
 			sent := n.Capture(nil, func() { s.Lookup(n, 0, key) })
