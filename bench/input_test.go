@@ -15,7 +15,7 @@ func TestASuitePastALimitIsRefused(t *testing.T) {
 		strings.Repeat("# comment\n", 110_000):   "over 1 MiB",
 		"seed = " + strings.Repeat("[", 500_000): "nested",
 	} {
-		if _, err := suiteStudy(t, text, bench.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := suiteStudy(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %.200v, want %q", err, want)
 		}
 	}
@@ -75,7 +75,7 @@ func TestARepeatedKeyIsRefused(t *testing.T) {
 		"seed = 1\nSeed = 2\n" + sweep:                            "seed is given twice",
 		sweep + "tolerances = { rounds = '5%', Rounds = '9%' }\n": "rounds is given twice",
 	} {
-		_, err := suiteStudy(t, text, bench.Options{})
+		_, err := suiteStudy(t, text)
 		wantError(t, err, want)
 	}
 }

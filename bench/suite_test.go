@@ -9,7 +9,7 @@ import (
 	"github.com/hearsay/hearsay/bench/experiments"
 )
 
-func suiteStudy(t *testing.T, text string, opts bench.Options) (*bench.Study, error) {
+func suiteStudy(t *testing.T, text string) (*bench.Study, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "suite.toml")
 	put(t, path, []byte(text))
@@ -17,7 +17,7 @@ func suiteStudy(t *testing.T, text string, opts bench.Options) (*bench.Study, er
 	if err != nil {
 		return nil, err
 	}
-	return bench.NewStudy(experiments.All(), suite, opts)
+	return bench.NewStudy(experiments.All(), suite, bench.Options{})
 }
 
 func TestASuiteIsReadAsPeopleWriteIt(t *testing.T) {
@@ -37,7 +37,7 @@ loss = "10%"
 experiment = "average"
 trials = 5
 tolerances.rounds = 2
-`, bench.Options{})
+`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +75,7 @@ func TestSlipsInASuiteAreNamed(t *testing.T) {
 		rumor + rumor:                        "sweeps 1 and 2 both have the cell rumor",
 		"[[sweep]]\ntrials = 1":              "names no experiment",
 	} {
-		_, err := suiteStudy(t, text, bench.Options{})
+		_, err := suiteStudy(t, text)
 		wantError(t, err, want)
 	}
 }
