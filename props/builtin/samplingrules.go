@@ -109,7 +109,7 @@ func admitsFairShares(r *samplerRun) func(sim.ID) error {
 		}
 		share := math.Round(float64(total) / float64(len(counts)))
 		for _, id := range view {
-			if c.isNew(id) && float64(counts[id]) > share && !(cyclon && c.Reply && id == c.from) {
+			if takenBack := cyclon && c.Reply && id == c.from; c.isNew(id) && !takenBack && float64(counts[id]) > share {
 				return fmt.Errorf("node %d let node %d in, which it has heard %d times against a mean of %g", c.node, id, counts[id], share)
 			}
 		}
