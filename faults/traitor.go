@@ -3,7 +3,6 @@ package faults
 import (
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/hearsay/hearsay/protocols/sim"
 	"github.com/hearsay/hearsay/protocols/sim/param"
@@ -79,12 +78,7 @@ func (b *betrayal[S, M]) Receive(n *sim.Node[M], s *S, from sim.ID, m M) {
 	b.of(n).Receive(n, s, from, m)
 }
 
-func (b *betrayal[S, M]) Size(m M) int {
-	if b.sizer != nil {
-		return b.sizer.Size(m)
-	}
-	return int(unsafe.Sizeof(m))
-}
+func (b *betrayal[S, M]) Size(m M) int { return b.sizer.Size(m) }
 
 func restart[S, M any](p sim.Protocol[S, M], n *sim.Node[M], s *S) {
 	if r, ok := p.(sim.Restarter[S, M]); ok {

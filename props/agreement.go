@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"unsafe"
 
 	"github.com/hearsay/hearsay/faults"
 	"github.com/hearsay/hearsay/protocols/sim"
@@ -168,12 +167,7 @@ func (p *instances[S, M, V]) Restart(n *sim.Node[M], s *S) {
 	}
 }
 
-func (p *instances[S, M, V]) Size(m M) int {
-	if p.sizer != nil {
-		return p.sizer.Size(m)
-	}
-	return int(unsafe.Sizeof(m))
-}
+func (p *instances[S, M, V]) Size(m M) int { return p.sizer.Size(m) }
 
 // choices runs a case, and returns the choices that its traitors had.
 func choices[S, M any](s *Suite[S, M], c Case) []faults.Choice {

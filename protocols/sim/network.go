@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"errors"
+	"reflect"
 	"unsafe"
 
 	"github.com/hearsay/hearsay/protocols/sim/internal/huge"
@@ -60,7 +61,10 @@ type hooks[S, M any] struct {
 }
 
 func hooksOf[S, M any](protocol Protocol[S, M]) (h hooks[S, M]) {
-	h.sizer = SizerOf(protocol)
+	// Without a sizer, every message takes the size of its type.
+	if _, own := protocol.(Sizer[M]); own || !flat(reflect.TypeFor[M]()) {
+		h.sizer = SizerOf(protocol)
+	}
 	h.sleeper, _ = protocol.(Sleeper[S])
 	h.predictor, _ = protocol.(Predictor[S])
 	h.loader, _ = protocol.(Preloader[S])

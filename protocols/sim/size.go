@@ -8,14 +8,11 @@ import (
 )
 
 // SizerOf returns what measures a protocol's messages: the protocol, if it is a
-// [Sizer], or else a measure of their content. It returns nil if every message
-// simply takes the size of its type. A protocol that wraps another passes this on.
+// [Sizer], or else a measure of their content. A protocol that wraps another
+// passes this on.
 func SizerOf[S, M any](p Protocol[S, M]) Sizer[M] {
 	if own, ok := p.(Sizer[M]); ok {
 		return own
-	}
-	if flat(reflect.TypeFor[M]()) {
-		return nil
 	}
 	if l := new(byLengths[M]); l.add(reflect.TypeFor[M](), 0) {
 		return l

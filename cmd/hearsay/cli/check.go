@@ -47,6 +47,7 @@ A violation is shrunk, told in plain words and saved for hearsay replay.`,
 			return err
 		}
 		tuneCollector()
+		p.stopCleanly(cmd)
 		bar := newProgress(cmd.ErrOrStderr(), nil)
 		results := checkAll(cmd.Context(), chosen, opts, bar)
 		bar.clear()

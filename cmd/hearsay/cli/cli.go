@@ -34,6 +34,8 @@ type Program struct {
 	Experiments []*bench.Experiment
 	// Properties do likewise, family by family.
 	Properties []props.Source
+
+	signals bool // whether they are this program's to handle
 }
 
 // These make the command exit 1 and 2 with no further message, as it has printed
@@ -48,12 +50,20 @@ var commands = []func(*Program) *cobra.Command{
 	reportCommand, runCommand, testCommand, topologyCommand, versionCommand,
 }
 
-// Main runs the command line and exits. Ctrl-C stops the work cleanly, and a
-// second one stops it at once.
+// Main runs the command line and exits.
 func Main(p Program) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	os.Exit(p.Run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	p.signals = true
+	os.Exit(p.Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// stopCleanly has Ctrl-C cancel the command's context from now on, for work that
+// has something to save. A second Ctrl-C, or one before this, ends the process.
+func (p *Program) stopCleanly(cmd *cobra.Command) {
+	if p.signals {
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		context.AfterFunc(ctx, stop)
+		cmd.SetContext(ctx)
+	}
 }
 
 // Run runs one command and returns its exit code: 0 if all is well, 1 for a

@@ -129,3 +129,25 @@ func TestCtrlCKeepsWhatWasDoneAndShutsOutASecondWriter(t *testing.T) {
 	spawn(t, dir, "gate", "r.jsonl", "r.jsonl").wantExit(t, 2, "--resume")
 	spawn(t, dir, "report", "r.jsonl", "--out", "r.html").wantExit(t, 2, "--resume")
 }
+
+func TestOneCtrlCEndsACommandWithNothingToSave(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "hearsay", "topology", "/dev/stdin")
+	in, err := cmd.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	// More than a pipe holds, so that the command is reading by the end.
+	if _, err := in.Write(bytes.Repeat([]byte("1 2\n"), 1<<18)); err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	_ = cmd.Wait() // the signal is in ProcessState
+	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != syscall.SIGINT {
+		t.Errorf("it ended with %v", cmd.ProcessState)
+	}
+}

@@ -11,7 +11,7 @@ import (
 	"github.com/hearsay/hearsay/reports/table"
 )
 
-func mergeCommand(*Program) *cobra.Command {
+func mergeCommand(p *Program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge SHARDS... --out FILE.jsonl",
 		Short: "Join the shards of a run into one results file",
@@ -30,6 +30,7 @@ run or at odds with a copy of itself is refused by name.`,
 		}
 		whole, err := bench.Merge(shards...)
 		if err == nil && *out != "" {
+			p.stopCleanly(cmd) // a file half written over one of the shards would lose trials
 			err = bench.WriteFile(*out, whole, *force)
 		}
 		if errors.Is(err, os.ErrExist) {

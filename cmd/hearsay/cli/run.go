@@ -113,6 +113,7 @@ func (f *runFlags) run(cmd *cobra.Command, p *Program, args []string) error {
 	if err != nil {
 		return flagAsParam(cmd, p, args, err)
 	}
+	p.stopCleanly(cmd)
 	err = f.execute(cmd, study)
 	if errors.Is(err, context.Canceled) {
 		return f.interrupted(cmd, study.Results)

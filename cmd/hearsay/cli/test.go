@@ -15,7 +15,7 @@ import (
 	"github.com/hearsay/hearsay/reports/table"
 )
 
-func testCommand(*Program) *cobra.Command {
+func testCommand(p *Program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test -w WORKLOAD --bin PROGRAM [flags] [-- ARGS...]",
 		Short: "Test a real program that speaks Maelstrom's protocol",
@@ -44,6 +44,7 @@ deterministic, so two runs with one seed can still differ.`,
 			return err
 		}
 		test.Command = f.command(cmd, args)
+		p.stopCleanly(cmd)
 		if err := f.execute(cmd, test); err != nil {
 			return err
 		}

@@ -37,8 +37,6 @@ func BenchmarkKOut(b *testing.B) {
 		}},
 		{"components", func() { g.Components(nil) }},
 		{"components-with-skips", func() { g.Components(func(id ID) bool { return id%4 == 1 }) }},
-		{"along", func() { g.Reach(0, Along, nil) }},
-		{"against", func() { g.Reach(0, Against, nil) }},
 	} {
 		b.Run(job.name, func(b *testing.B) {
 			for b.Loop() {

@@ -23,7 +23,7 @@ func TestComputedKOutIsTheStoredOne(t *testing.T) {
 		}
 		g.Pick(key.At(9), ids, got)
 		want.Pick(key.At(9), ids, picked)
-		if !slices.Equal(got, picked) || g.Edges() != want.Edges() || !slices.Equal(g.Reach(0, Along, nil), want.Reach(0, Along, nil)) {
+		if !slices.Equal(got, picked) || g.Edges() != want.Edges() || !slices.Equal(g.stored().adj, want.adj) {
 			t.Errorf("degree %d: the two graphs differ", degree)
 		}
 		if degree > 1 && len(g.computed.keys) == 0 {

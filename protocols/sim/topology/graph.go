@@ -223,3 +223,13 @@ func (g *Graph) undirected() *Graph {
 	})
 	return g.both
 }
+
+// A Direction says which way news may cross the links of a directed graph.
+type Direction int
+
+// On an undirected graph the three directions are the same.
+const (
+	Along   Direction = iota // from a node to its neighbours, as a push travels
+	Against                  // from a node to those whose neighbour it is, as a pull travels
+	Either                   // both ways
+)

@@ -52,7 +52,7 @@ func links(g *Graph) map[[2]ID]bool {
 }
 
 // hops relaxes every link until nothing changes; a node not reached has −1.
-func hops(n int, set [][2]ID, from ID, dir Direction, skip func(ID) bool) []int {
+func hops(n int, set [][2]ID, from ID, skip func(ID) bool) []int {
 	distance := slices.Repeat([]int{-1}, n)
 	if !skip(from) {
 		distance[from] = 0
@@ -65,12 +65,8 @@ func hops(n int, set [][2]ID, from ID, dir Direction, skip func(ID) bool) []int 
 			}
 		}
 		for _, link := range set {
-			if dir != Against {
-				relax(link[0], link[1])
-			}
-			if dir != Along {
-				relax(link[1], link[0])
-			}
+			relax(link[0], link[1])
+			relax(link[1], link[0])
 		}
 	}
 	return distance
@@ -118,24 +114,17 @@ func TestPickIsNeighbourOfTheDraw(t *testing.T) {
 	check(FromEdges(3, nil), 1)
 }
 
-func TestSearchesAgreeWithNaiveTwin(t *testing.T) {
+func TestComponentsAgreeWithNaiveTwin(t *testing.T) {
 	eachGraph(t, func(g *Graph, k keyed.Key) {
 		set := slices.Collect(maps.Keys(links(g)))
 		for _, share := range []float64{0, 0.3} {
 			skip := func(id ID) bool { return k.At(uint64(id)).Float64() < share }
-			from := ID(k.IntN(g.N()))
-			for _, dir := range []Direction{Along, Against, Either} {
-				want := hops(g.N(), set, from, dir, skip)
-				if !slices.EqualFunc(g.Reach(from, dir, skip), want, func(got bool, d int) bool { return got == (d >= 0) }) {
-					t.Fatalf("n=%d, direction %d: Reach differs from %v", g.N(), dir, want)
-				}
-			}
 			want, count := slices.Repeat([]int32{-1}, g.N()), 0
 			for u := range ID(g.N()) {
 				if want[u] >= 0 || skip(u) {
 					continue
 				}
-				for v, d := range hops(g.N(), set, u, Either, skip) {
+				for v, d := range hops(g.N(), set, u, skip) {
 					if d >= 0 {
 						want[v] = int32(count)
 					}
@@ -154,7 +143,7 @@ func TestDiameterAgreesWithNaiveTwin(t *testing.T) {
 		set, largest, diameter := slices.Collect(maps.Keys(links(g))), 0, 0
 		var members []int // distances within the first of the largest components
 		for u := range ID(g.N()) {
-			distance := hops(g.N(), set, u, Either, func(ID) bool { return false })
+			distance := hops(g.N(), set, u, func(ID) bool { return false })
 			if size := len(slices.DeleteFunc(slices.Clone(distance), func(d int) bool { return d < 0 })); size > largest {
 				largest, members, diameter = size, distance, 0
 			}
