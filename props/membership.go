@@ -31,9 +31,12 @@ import (
 //     It is made for the complete graph under cycles, where neither contacts
 //     nor a fixed order of turns favour anyone.
 //
-// By default they are made for every undirected kind of graph, every schedule
-// and every kind of fault. Beside the usual faults, some cases have most nodes
-// join at once, and some replace nodes for hundreds of rounds. Set
+// If Size is nil, lists-all and drains must stay true for as long as the suite's
+// Bound, which outlasts any timeout by which a node could drain.
+//
+// By default the claims are made for up to 16 nodes, every undirected kind of graph,
+// every schedule and every kind of fault. Beside the usual faults, some cases have most
+// nodes join at once, and some replace nodes for hundreds of rounds. Set
 // Assume.MaxSize to the packet size that the protocol must live within.
 type Membership[S, M any] struct {
 	// New returns the protocol for one case.
@@ -66,8 +69,9 @@ func (k Membership[S, M]) Suite(name string) *Suite[S, M] {
 		},
 	}
 	if k.Size == nil {
-		s.Claims = append(s.Claims, Claim[S, M]{Name: "lists-all", Kind: Eventually, Watch: k.listsAll,
+		s.Claims = append(s.Claims, Claim[S, M]{Name: "lists-all", Kind: Eventually, Watch: k.listsAll, Stay: s.bound,
 			Doc: "Once faults heal, each node lists all running nodes that contacts connect it to."})
+		s.Claim("drains").Stay = s.bound
 	} else if k.StaysFull {
 		s.Claims = append(s.Claims, Claim[S, M]{Name: "stays-full", Kind: Always, Watch: k.staysFull,
 			Doc: "A full view stays full, unless its node loses its state."})
@@ -94,7 +98,8 @@ func drawTurnover(d *Draw, c *Case, a Assumptions) {
 	}
 	if a.Faults&Churn != 0 && d.OneIn(8) {
 		gap := 2 + d.Uniform(a.Horizon/2)
-		for i := range 1 + d.Uniform(8*a.Horizon) {
+		const replacements, rounds = 96, 10_000 // at most
+		for i := range 1 + d.Uniform(min(replacements, 1+rounds/gap)) {
 			node, round := faults.Group{Nodes: []sim.ID{d.Node(c)}}, 1+(i+1)*gap
 			c.Faults.Crashes = append(c.Faults.Crashes, faults.Crash{Group: node, Round: round, Restart: round + 1, Forget: true})
 		}

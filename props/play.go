@@ -80,8 +80,20 @@ func (t *trial) messages(c Case, until int) (sent []faults.Message) {
 	return sent
 }
 
-// steady is how many rounds an Eventually claim must go on being true.
+// steady is the least that an Eventually claim must go on being true, in rounds.
 const steady = 3
+
+// stayFor returns how many rounds that is in a case. One of fixed length may have
+// no room for more than the least.
+func (t *trial) stayFor(c Case) int {
+	switch {
+	case c.Rounds > 0:
+		return steady
+	case t.stay != nil:
+		return max(t.stay(c), steady)
+	}
+	return max(t.assume.Horizon, steady)
+}
 
 // gossipBound is the default bound. A hop between random neighbours takes up to
 // n rounds on average, the hops of a shortest path 3n in all, and the tail beyond
@@ -98,7 +110,7 @@ func (t *trial) lastRound(c Case) int {
 	case c.Rounds > 0:
 		return c.Rounds
 	case t.kind == Eventually:
-		return min(calm+t.bound(c)+steady, 2*maxRounds)
+		return min(calm+t.bound(c)+t.stayFor(c), 2*maxRounds)
 	}
 	return calm + min(t.bound(c), t.assume.Horizon+2*c.Lag())
 }
@@ -124,7 +136,7 @@ func (t *trial) play(c Case, trace *Trace, tape *tape) (o Outcome) {
 	}
 	check := r.watch()
 	if t.kind == Eventually {
-		o.Err = eventually(c, r, at.last, check)
+		o.Err = eventually(c, r, at.last, t.stayFor(c), check)
 	} else {
 		o.Err = t.throughout(r, at, check)
 	}
@@ -155,25 +167,30 @@ func (t *trial) throughout(r player, at *course, check func(sim.ID) error) (verd
 	return verdict
 }
 
-func eventually(c Case, r player, last int, check func(sim.ID) error) error {
-	calm, streak := c.Calm(), 0
+// eventually looks for a round by which a claim has come true to stay.
+func eventually(c Case, r player, last, stay int, check func(sim.ID) error) error {
+	calm, streak, relapsed := c.Calm(), 0, false
 	var complaint error
 	for {
 		if r.Round() >= calm {
 			if err := check(sim.None); err != nil {
-				complaint, streak = err, 0
+				complaint, streak, relapsed = err, 0, relapsed || streak > 0
 			} else {
 				streak++
 			}
 		}
 		switch {
-		case streak > steady+c.Lag(), r.Round() >= last && (streak > steady || complaint == nil):
+		case streak > stay+c.Lag(), r.Round() >= last && (streak > stay || complaint == nil):
 			return nil
-		case r.Round() >= last:
+		case complaint != nil && streak == 0 && r.Round() >= last-stay:
 			if _, ok := errors.AsType[*Fault](complaint); ok {
 				return complaint
 			}
-			return fmt.Errorf("%w, with %d undisturbed rounds allowed", complaint, max(last-steady-calm, 0))
+			err := fmt.Errorf("%w, with %d undisturbed rounds allowed", complaint, max(last-stay-calm, 0))
+			if relapsed {
+				err = fmt.Errorf("%w; the claim came true, but never for the %d more rounds that it must stay so", err, stay)
+			}
+			return err
 		}
 		if err := r.advance(func(sim.ID) {}); err != nil {
 			return err

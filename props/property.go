@@ -23,8 +23,8 @@ type Kind string
 const (
 	// Always claims are checked after every step of every case.
 	Always Kind = "always"
-	// Eventually claims must come true, and stay so, within a bound after the
-	// faults have healed.
+	// Eventually claims must come true within a bound after the faults have
+	// healed, and stay so for the rounds of [Claim.Stay].
 	Eventually Kind = "eventually"
 	// Sometimes claims must be true in at least one case. They expose a suite
 	// that tests nothing.

@@ -81,6 +81,10 @@ type Claim[S, M any] struct {
 	// are called only after rounds, once the faults have healed.
 	Watch func(r *Run[S, M]) func(stepped sim.ID) error
 
+	// Stay returns how many rounds an Eventually claim must go on being true:
+	// Assume.Horizon by default. It should outlast the protocol's timeouts.
+	Stay func(c Case) int
+
 	// Assume, Draw and Admits, if set, add to the suite's for this claim.
 	Assume func(a *Assumptions)
 	Draw   func(d *Draw, c *Case, a Assumptions)
@@ -149,17 +153,20 @@ func (s *Suite[S, M]) trial(claim Claim[S, M], strategies []strategy) *trial {
 	if claim.Assume != nil {
 		claim.Assume(&assume)
 	}
-	t := &trial{
+	return &trial{
 		kind: cmp.Or(claim.Kind, Always), assume: assume.withDefaults(), params: s.Params, strategies: strategies,
 		draws: [...]func(*Draw, *Case, Assumptions){s.Draw, claim.Draw}, conditions: [...]func(Case) bool{s.Admits, claim.Admits},
-		finish: claim.finish, bound: s.Bound, configure: s.Configure,
+		finish: claim.finish, bound: s.bound, stay: claim.Stay, configure: s.Configure,
 		open: func(c Case, cfg sim.Config, at *course) (player, error) {
 			r := &Run[S, M]{Case: c, suite: s, claim: claim.Watch, course: at}
 			return r, r.open(cfg)
 		},
 	}
-	if t.bound == nil {
-		t.bound = gossipBound
+}
+
+func (s *Suite[S, M]) bound(c Case) int {
+	if s.Bound == nil {
+		return gossipBound(c)
 	}
-	return t
+	return s.Bound(c)
 }

@@ -21,10 +21,10 @@ type trial struct {
 	draws      [2]func(*Draw, *Case, Assumptions)
 	conditions [2]func(Case) bool
 
-	finish    func(*Draw, *Case, Assumptions)
-	bound     func(Case) int
-	configure func(Case, *sim.Config)
-	open      func(Case, sim.Config, *course) (player, error)
+	finish      func(*Draw, *Case, Assumptions)
+	bound, stay func(Case) int
+	configure   func(Case, *sim.Config)
+	open        func(Case, sim.Config, *course) (player, error)
 }
 
 // check refuses a slip that would otherwise pass for a claim that holds.
