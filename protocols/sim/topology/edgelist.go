@@ -73,7 +73,7 @@ func (l *edgeList) add(text []byte, line int) error {
 			return err
 		}
 	}
-	if err := l.checkWidth(line, ends[0] >= 0 && ends[1] >= 0); err != nil {
+	if err := l.checkWidth(text, line, ends[0] >= 0 && ends[1] >= 0); err != nil {
 		return err
 	}
 	return l.b.edge(line, ends[0], ends[1])
@@ -173,8 +173,8 @@ func isMissing(name []byte) bool {
 
 // checkWidth refuses a row whose extra fields may be pieces of a name that
 // holds the separator, or a second edge on the same line.
-func (l *edgeList) checkWidth(line int, numbers bool) error {
-	if len(l.fields) == l.width || l.header != nil && len(l.fields) < l.width {
+func (l *edgeList) checkWidth(text []byte, line int, numbers bool) error {
+	if len(l.fields) == l.width || l.header != nil && len(l.fields) < l.width || l.fillsTable(text, line) {
 		return nil
 	}
 	extra := l.fields[min(len(l.fields), l.width):]
@@ -189,6 +189,19 @@ func (l *edgeList) checkWidth(line int, numbers bool) error {
 	}
 	return errorAt(line, "%d fields where other rows have %d: put names that hold %s in double quotes, "+
 		"give one edge a line, and name any extra columns in a header", len(l.fields), l.width, separatorName(l.separator))
+}
+
+// fillsTable reports whether a row differs in width only by empty last cells:
+// its own, or the first edge's under a heading.
+func (l *edgeList) fillsTable(text []byte, line int) bool {
+	if l.separator == ' ' {
+		return false
+	}
+	if len(l.fields) < l.width {
+		return bytes.HasSuffix(bytes.TrimRight(text, " "), bytes.Repeat([]byte{l.separator}, l.width-len(l.fields)))
+	}
+	last := len(l.doubtful) - 1
+	return last >= 0 && l.doubtful[last].line < line && len(l.fields) <= len(l.doubtful[last].fields) && l.padded
 }
 
 func isWord(f field) bool { return len(f.text) > 0 && !f.quoted && !isNumber(f.text) }

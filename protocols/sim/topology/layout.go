@@ -85,6 +85,7 @@ type layout struct {
 	header         []field // nil if there is none
 	width          int     // fields in the header or the first edge
 	wordy          bool    // the first edge has words in extra columns
+	padded         bool    // the first edge ends in an empty cell
 	doubtful       sample  // first rows that the rest must show to be edges or not
 }
 
@@ -98,16 +99,20 @@ func (l *layout) infer(s sample) (body sample, err error) {
 	if body, err = l.findHeader(s); err != nil {
 		return nil, err
 	}
-	if l.header == nil {
-		if body, err = l.withoutHeader(s); err != nil {
-			return nil, err
-		}
+	if l.header != nil {
+		err = body.refusePackedCells(l.source, l.target)
+	} else {
+		body, err = l.withoutHeader(s)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if len(body) > 0 && len(body[0].fields) > l.width {
 		if first := body[0].fields; l.header == nil || body.all(func(r row) bool { return len(r.fields) == len(first) }) {
 			l.width, l.wordy = len(first), slices.ContainsFunc(first[min(l.target+1, len(first)):], isWord)
 		}
 	}
+	l.padded = len(body) > 0 && bytes.HasSuffix(body[0].text, []byte{l.separator})
 	return body, nil
 }
 
@@ -121,7 +126,9 @@ func (l *layout) withoutHeader(s sample) (body sample, err error) {
 	l.target = l.source + 1
 	body = l.holdDoubtful(s)
 	table := body.from(l.source)
-	return body, cmp.Or(s.from(l.source).refuseMatrix(), table.refuseAdjacencyList(), table.refuseColumns(l.doubtful.from(l.source), l.separator))
+	above := l.doubtful.from(l.source)
+	return body, cmp.Or(s.from(l.source).refuseMatrix(), s.refusePackedCells(l.source, l.target), table.refuseAdjacencyList(),
+		above.refusePeerColumns(), table.refuseColumns(above, l.separator), table.refuseInventory(above))
 }
 
 // separator picks the one that yields numbers or, failing that, the one that

@@ -3,6 +3,7 @@ package topology
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -40,6 +41,14 @@ func gzipped(text string) string {
 	return b.String()
 }
 
+// hosts returns more rows than a title may have, each with its number.
+func hosts(row string) (text string) {
+	for i := range 2 * titleRows {
+		text += fmt.Sprintf(row, i)
+	}
+	return text
+}
+
 func graphml(body string) string {
 	return `<?xml version="1.0" encoding="UTF-8"?>` + "\n" +
 		`<graphml xmlns="http://graphml.graphdrawing.org/xmlns"><graph edgedefault="directed">` + "\n" + body + "\n</graph></graphml>\n"
@@ -54,6 +63,10 @@ const (
 
 var goodFiles = []struct{ name, text, want string }{
 	{"spaces", "1 2\n2 3\n", numbered},
+	{"an empty note", "Host A;Host B;Latency;Notes\r\na;b;4;uplink\r\nb;c;2;\r\n", lettered},
+	{"an empty first note", "Host A;Host B;Latency;Notes\r\na;b;4;\r\nb;c;2;spare\r\n", lettered},
+	{"a headed star", "Host,Gateway,Cost\na,b,1\nc,b,2\n", lettered},
+	{"hosts and sites by choice", "source,target\na,x\nb,x\nc,y\n", "a~x b~x c~y"},
 	{"no last line end", "1 2\n2 3", numbered},
 	{"one edge", "a b", "a~b"},
 	{"aligned", "  1   2\n\t2\t\t3  \n", numbered},
@@ -166,6 +179,12 @@ func TestReadsDeclaredEncoding(t *testing.T) {
 var badFiles = []struct{ name, text, want string }{
 	{"empty", "", "no nodes"},
 	{"only a header", "# x\nsource,target\n", "no nodes"},
+	{"names alone", "Hostname\n" + hosts("web%d\n"), "line 1: this looks like a table of nodes"},
+	{"names and addresses", "Hostname,IP\n" + hosts("web%[1]d,10.0.0.%[1]d\n"), "line 1: this looks like a table of nodes"},
+	{"names and sites", "Hostname,Site,IP\na,FRA,10.0.0.1\nb,FRA,10.0.0.2\nc,LON,10.0.0.3\nd,LON,10.0.0.4\n", "line 1: this looks like a table of nodes"},
+	{"peers in one cell", "source,target\na,\"b, c\"\nb,a\nc,a\n", "line 2: \"b, c\" lists several nodes"},
+	{"peers in columns", "Host,Peer 1,Peer 2\na,b,c\nb,c,\nb,a,\n", "a column for each neighbour"},
+	{"a second edge in a padded row", "a,b,,\nb,c,d,e\nc,a,,\n", "line 2: 4 fields"},
 	{"cut short", "1 2\n2 3\n3", `line 3: "3" is not two nodes`},
 	{"cut first", "a\na b\nb c\n", "line 1:"},
 	{"empty cell", "source,target\r\na,b\r\n\r\n,c\r\n", "line 4:"},
