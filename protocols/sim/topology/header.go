@@ -30,7 +30,7 @@ func heading(text []byte) string {
 		}
 		return -1
 	}, string(text[:min(len(text), longest)]))
-	for _, filler := range []string{"id", "name", "node", "vertex"} {
+	for _, filler := range []string{"id", "name", "node", "vertex", "host"} {
 		name = strings.TrimPrefix(strings.TrimSuffix(name, filler), filler)
 	}
 	return name

@@ -65,6 +65,8 @@ var goodFiles = []struct{ name, text, want string }{
 	{"spaces", "1 2\n2 3\n", numbered},
 	{"an empty note", "Host A;Host B;Latency;Notes\r\na;b;4;uplink\r\nb;c;2;\r\n", lettered},
 	{"an empty first note", "Host A;Host B;Latency;Notes\r\na;b;4;\r\nb;c;2;spare\r\n", lettered},
+	{"host headings", "Site,Target host,Source host\nx,a,b\nx,c,b\n", lettered},
+	{"hosts named as headings", "host1,host2\nhost3,host4\nhost4,host5\n", "host1~host2 host3~host4 host4~host5"},
 	{"a headed star", "Host,Gateway,Cost\na,b,1\nc,b,2\n", lettered},
 	{"hosts and sites by choice", "source,target\na,x\nb,x\nc,y\n", "a~x b~x c~y"},
 	{"no last line end", "1 2\n2 3", numbered},
