@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"slices"
+	"io"
 	"strings"
 	"sync"
 	"testing"
@@ -19,15 +19,11 @@ import (
 // b.N is, and each repeat under -count takes fresh seeds.
 func Benchmark(b *testing.B, e *Experiment, args ...string) {
 	b.Helper()
-	var opts Options
-	flags := flag.NewFlagSet(b.Name(), flag.ContinueOnError)
-	flags.IntVar(&opts.Trials, "trials", 0, "trials behind each figure")
-	flags.Uint64Var(&opts.Seed, "seed", 0, "seed of the first repeat")
-	isFlag := func(arg string) bool { return strings.HasPrefix(arg, "-") }
-	if err := flags.Parse(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !isFlag(arg) })); err != nil {
+	args, opts, err := ParseArgs(args)
+	if err != nil {
 		b.Fatal(err)
 	}
-	sweep := Sweep{Experiment: e.Name, Args: slices.DeleteFunc(slices.Clone(args), isFlag)}
+	sweep := Sweep{Experiment: e.Name, Args: args}
 	s, err := NewStudy([]*Experiment{e}, Suite{Sweeps: []Sweep{sweep}}, opts)
 	if err != nil {
 		b.Fatal(err)
@@ -43,6 +39,24 @@ func Benchmark(b *testing.B, e *Experiment, args ...string) {
 		} else {
 			s.benchmark(b, i)
 		}
+	}
+}
+
+// ParseArgs separates the flags --trials and --seed from a sweep's key=value
+// arguments, for functions that take both as hearsay run does.
+func ParseArgs(args []string) (sweep []string, opts Options, err error) {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.IntVar(&opts.Trials, "trials", 0, "")
+	flags.Uint64Var(&opts.Seed, "seed", 0, "")
+	for {
+		if err := flags.Parse(args); err != nil {
+			return nil, opts, fmt.Errorf("%w: the flags here are --trials=N and --seed=S", err)
+		}
+		if flags.NArg() == 0 {
+			return sweep, opts, nil
+		}
+		sweep, args = append(sweep, flags.Arg(0)), flags.Args()[1:]
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hearsay/hearsay/bench"
 	"github.com/hearsay/hearsay/protocols/sim/keyed"
+	"github.com/hearsay/hearsay/protocols/sim/param"
 	"github.com/hearsay/hearsay/reports/gate"
 	"github.com/hearsay/hearsay/reports/table"
 )
@@ -117,6 +118,19 @@ func TestWallTimeNeedsOneMachine(t *testing.T) {
 	slow.Machine = old.Machine
 	if c := compare(old, slow, gate.Options{}); c.Outcome != gate.Regression {
 		t.Errorf("one machine: %s", printed(c, table.Text))
+	}
+}
+
+func TestTwoSettingsOfOneProgram(t *testing.T) {
+	setting := func(fanout param.Value) *bench.Results {
+		r := trials(30, 9) // of a second each
+		r.Machine.Host, r.Build.ID = "a", "one"
+		r.Cells[0].Given, r.Cells[0].Params = []string{"topology", "fanout"}, param.Values{"topology": "My  Network 2.csv", "fanout": fanout}
+		return r
+	}
+	c := compare(setting("1"), setting("2"), gate.Options{Settings: true})
+	if c.Changes[0].Cell != "flood topology=My  Network 2.csv" || c.Summary() != "From fanout=1 to fanout=2: 2 unchanged." || !strings.Contains(c.Notes[0], "same program") {
+		t.Errorf("got\n%s", printed(c, table.Text))
 	}
 }
 
@@ -241,13 +255,13 @@ func (r *recorder) Errorf(format string, args ...any) { r.failure = fmt.Sprintf(
 
 func TestOneCallFromAGoTest(t *testing.T) {
 	baseline := filepath.Join(t.TempDir(), "testdata", "flood.baseline")
-	failure := func(base int, purpose string) string {
+	failure := func(base int, purpose string, flags ...string) string {
 		r := &recorder{TB: t}
 		gate.Test(r, baseline, &bench.Experiment{Name: "flood", Trial: func(t *bench.Trial) error {
 			t.Set("rounds", float64(base+keyed.New(t.Seed, purpose).IntN(3)))
 			t.SetBool("complete", true)
 			return nil
-		}}, "n=16,32")
+		}}, append(flags, "n=16,32")...)
 		return r.failure
 	}
 	t.Setenv("HEARSAY_UPDATE", "")
@@ -268,6 +282,14 @@ func TestOneCallFromAGoTest(t *testing.T) {
 	}
 	if got := failure(10, "a"); !strings.Contains(got, "2 worse") {
 		t.Errorf("10%% more rounds: %q", got)
+	}
+	if got := failure(9, "a", "--trials", "40", "--seed=7"); got != "" {
+		t.Errorf("with flags: %s", got)
+	}
+	for flag, want := range map[string]string{"--trials=1": "Too few samples", "--out=x": "the flags here are"} {
+		if got := failure(9, "a", flag); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", flag, got, want)
+		}
 	}
 }
 

@@ -48,9 +48,9 @@ func (c *cell) setting(text bool) setting {
 	s := setting{values: map[string]string{}}
 	parts := strings.Split(c.Name, "/")
 	if !text {
-		parts = strings.Split(c.Name, " ")
+		parts = arguments(c.Name)
 		for _, key := range c.Keys[:min(len(c.Keys), 1)] {
-			for part := range strings.FieldsSeq(key) {
+			for _, part := range arguments(key) {
 				name, value, _ := strings.Cut(part, "=")
 				s.values[name] = value
 			}
@@ -64,6 +64,18 @@ func (c *cell) setting(text bool) setting {
 		}
 	}
 	return s
+}
+
+// arguments splits a cell's name at the spaces that are not within a value.
+func arguments(name string) (args []string) {
+	for word := range strings.SplitSeq(name, " ") {
+		if len(args) == 0 || strings.Contains(word, "=") {
+			args = append(args, word)
+		} else {
+			args[len(args)-1] += " " + word
+		}
+	}
+	return args
 }
 
 // spell returns the named parameters as key=value.
@@ -108,7 +120,7 @@ func sideBySide(before, after *Run) (runs [2]*Run, words string) {
 	var sides [2]string
 	for i, r := range []*Run{before, after} {
 		runs[i] = new(*r)
-		runs[i].cells, runs[i].build = nil, "" // one program can be slower in one setting
+		runs[i].cells = nil
 		for k, s := range settings[i] {
 			c := new(*r.cells[k])
 			c.Name = strings.TrimSpace(s.experiment + strings.Join(s.spell(shared), " "))

@@ -23,9 +23,12 @@ const testTrials = 100
 //		gate.Test(t, "testdata/plumtree.baseline", plumtree, "n=256", "loss=0,10%")
 //	}
 //
-// The arguments are a sweep, as for hearsay run, of 100 trials a cell. With none
-// it runs the experiment's CI sweeps, which can also set the number of trials,
-// tolerances and budgets.
+// The arguments are a sweep, as for hearsay run, and may include "--trials=N"
+// (100 by default) and "--seed=S". With no sweep it runs the experiment's CI
+// sweeps, which can also set the number of trials, tolerances and budgets.
+//
+// Wall time is not judged, since a baseline holds none. To gate it, give
+// hearsay gate the output of go test -bench from before and after.
 //
 // With HEARSAY_UPDATE=1 in the environment it writes the baseline first.
 func Test(t testing.TB, baseline string, e *bench.Experiment, args ...string) {
@@ -48,6 +51,10 @@ func Test(t testing.TB, baseline string, e *bench.Experiment, args ...string) {
 
 func against(t testing.TB, baseline string, e *bench.Experiment, args []string) (*Comparison, error) {
 	t.Helper()
+	args, opts, err := bench.ParseArgs(args)
+	if err != nil {
+		return nil, err
+	}
 	sweeps := e.CI
 	if len(args) > 0 || len(sweeps) == 0 {
 		sweeps = []bench.Sweep{{Args: args}}
@@ -61,7 +68,7 @@ func against(t testing.TB, baseline string, e *bench.Experiment, args []string) 
 	if _, err := os.Stat(baseline); errors.Is(err, fs.ErrNotExist) && !update {
 		return nil, errors.New(baseline + " does not exist yet: run the test once with HEARSAY_UPDATE=1, and commit the file")
 	}
-	study, err := bench.NewStudy([]*bench.Experiment{e}, suite, bench.Options{})
+	study, err := bench.NewStudy([]*bench.Experiment{e}, suite, opts)
 	if err == nil {
 		err = study.Run(t.Context(), nil)
 	}
