@@ -44,15 +44,10 @@ var Koorde = ringExperiment(&bench.Experiment{
 
 // Chord looks up random keys on a Chord ring, and repairs it after faults.
 var Chord = ringExperiment(&bench.Experiment{
-	Name:   "chord",
-	Help:   "look up keys on a ring with fingers, and repair it after faults",
-	Params: param.Set{param.Int("successors", 0, 1, 256, "length of a node's list of successors; log₂n unless given").Or("log").Optional()},
-	Expected: func(s bench.Setup) map[string]float64 {
-		if !s.Scenario.Faults.Empty() || s.N() < 64 { // the law is for large n
-			return nil
-		}
-		return map[string]float64{"hops": math.Log2(float64(s.N())) / 2}
-	},
+	Name:     "chord",
+	Help:     "look up keys on a ring with fingers, and repair it after faults",
+	Params:   param.Set{param.Int("successors", 0, 1, 256, "length of a node's list of successors; log₂n unless given").Or("log").Optional()},
+	Expected: expectChord,
 	Overview: []bench.Sweep{
 		{Args: []string{"n=64,256,1024,4096,16384", "lookups=2000"}, Trials: 10},
 		{Args: []string{"n=256", "crash=0.2", "lookups=500"}, Trials: 5},
@@ -74,6 +69,7 @@ var (
 	lookupsParam = param.Int("lookups", 10_000, 1, 1e9, "lookups a trial, each of a random key")
 	routeMetrics = []bench.Metric{
 		{Name: "hops", Unit: "hops", Better: bench.Lower, Scales: true, Help: "mean forwards of a lookup that was answered"},
+		{Name: "hops_p99", Unit: "hops", Better: bench.Lower, Help: "forwards that were enough for 99% of those lookups"},
 		{Name: "hops_max", Unit: "hops", Better: bench.Lower, Help: "the most forwards of any one"},
 		{Name: "correct", Unit: bench.Share, Better: bench.Higher, Help: "share of lookups that ended at the right node; after a crash, before any repair"},
 		{Name: "degree", Unit: "nodes", Better: bench.Lower, Cost: true, Help: "mean number of other nodes that a node can forward to"},

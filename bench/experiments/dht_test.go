@@ -42,9 +42,25 @@ func TestBasesThatAreNoPowerOfTwoLieBetweenTheirNeighbours(t *testing.T) {
 	}
 }
 
-func TestChordTakesHalfLogNHops(t *testing.T) {
-	for _, c := range sweepCells(t, Chord, 5, "n=256,4096 lookups=2000") {
-		meanIsNear(t, c, "hops", c.Expected["hops"], 0.2)
+func TestChordMatchesItsTheory(t *testing.T) {
+	// The margins are under a quarter of the distance to ½·log₂n.
+	for args, trials := range map[string]int{"n=32,100": 600, "n=3000": 100} {
+		for _, c := range sweepCells(t, Chord, trials, args+" lookups=1000") {
+			meanIsNear(t, c, "hops", c.Expected["hops"], 0.003)
+		}
+	}
+}
+
+func TestTheTailOfLookups(t *testing.T) {
+	tally := routeTally{byHops: []int{0, 90, 9, 0, 1}}
+	for lookups, want := range map[int]int{1: 1, 90: 1, 91: 2, 99: 2, 100: 4} {
+		if got := tally.enoughFor(lookups); got != want {
+			t.Errorf("%d lookups take %d hops, want %d", lookups, got, want)
+		}
+	}
+	c := sweepCells(t, Koorde, 1, "n=1024")[0]
+	if mean, tail, most := c.Summary("hops").Mean, c.Summary("hops_p99").Mean, c.Summary("hops_max").Mean; !(mean+5 < tail && tail < most) {
+		t.Errorf("%s: mean %v, 99th percentile %v, most %v", c, mean, tail, most)
 	}
 }
 

@@ -45,6 +45,14 @@ func TestPullLeavesFourInAMillion(t *testing.T) {
 	}
 }
 
+func TestMongeringSaysHowOftenSomeoneIsMissed(t *testing.T) {
+	// Each of three nodes tells one other, once. All hear if the second tells the third.
+	c := sweepCells(t, Mongering, 1000, "n=3 feedback=false k=1")[0]
+	meanIsNear(t, c, "reached_all", 0.5, 0)
+	meanIsNear(t, c, "complete", 1, 0)
+	meanIsNear(t, sweepCells(t, Mongering, 20, "n=50 k=1 crash=0.2 backup=3")[0], "reached_all", 1, 0)
+}
+
 func TestMongeringMatchesItsFixedPoints(t *testing.T) {
 	for args, residue := range map[string]float64{
 		"feedback=false stop=counter k=2": 0.2032, "feedback=false stop=coin k=3 schedule=cycles": 0.0595, "stop=coin k=1 schedule=cycles": 0.2032,

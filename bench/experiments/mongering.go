@@ -25,11 +25,12 @@ var Mongering = &bench.Experiment{
 	}.With(scenario.Params()...),
 	Metrics: []bench.Metric{
 		{Name: "residue", Unit: bench.Share, Better: bench.Lower, Help: "share of the running nodes that never heard the rumor"},
+		{Name: "reached_all", Unit: bench.Share, Better: bench.Higher, Proportion: true, Help: "share of trials in which every running node heard it; in the others, someone was missed"},
 		{Name: "traffic", Unit: "messages", Better: bench.Lower, Cost: true, Help: "times the rumor was sent, over the number of nodes"},
 		{Name: "t_avg", Unit: "rounds", Better: bench.Lower, Help: "mean round in which a node first heard it"},
 		{Name: "t_last", Unit: "rounds", Better: bench.Lower, Scales: true, Help: "round in which the last node to hear it did"},
 		bench.Rounds,
-		{Name: "complete", Unit: bench.Share, Better: bench.Higher, Proportion: true, Help: "share of trials that went quiet and, with backup, left no residue"},
+		{Name: "complete", Unit: bench.Share, Better: bench.Higher, Proportion: true, Help: "share of trials in which the telling ended, even if nodes were missed (see reached_all); with backup, all must have heard too"},
 		bench.MessagesPerNode, bench.BytesPerNode,
 	},
 	Series: []bench.Series{
@@ -77,6 +78,7 @@ func monger(t *bench.Trial) error {
 		})
 	})
 	t.Set("residue", 1-float64(now.informed)/float64(net.Alive()))
+	t.SetBool("reached_all", now.informed > 0 && now.informed == net.Alive())
 	// Every message has one byte, and those that hold the rumor have its payload too.
 	t.Set("traffic", float64((result.Sent.Bytes-result.Sent.Messages)/int64(p.Payload))/float64(t.N()))
 	if w.arrivals > 0 {
