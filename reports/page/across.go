@@ -2,9 +2,12 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hearsay/hearsay/bench"
+	"github.com/hearsay/hearsay/protocols/sim/param"
 	"github.com/hearsay/hearsay/reports/table"
 )
 
@@ -26,86 +29,175 @@ func sideBySide(studies []study) map[*bench.Declaration]section {
 	}
 	sections := map[*bench.Declaration]section{}
 	for _, g := range groups {
-		if s, ok := rivals(g); ok {
+		if len(g) < 2 {
+			continue
+		}
+		if s := contestOf(g).section(); !s.empty() {
 			sections[g[0].Declaration] = s
 		}
 	}
 	return sections
 }
 
-// rivals draws the largest setting that all the experiments ran: one at which
-// each parameter that they share has the same value.
-func rivals(studies []study) (section, bool) {
-	var all []sweep // of one cell each
-	var names []string
-	for _, s := range studies {
-		names = append(names, s.Name)
-		for _, sw := range s.sweeps {
-			for _, c := range sw.cells {
-				all = append(all, sweep{sw.run, []*bench.Cell{c}})
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b sweep) int { return cmp.Compare(at(b.cells[0], size), at(a.cells[0], size)) })
-	var shared []string
-	for _, s := range all {
-		for _, name := range slices.Concat([]string{size}, s.cells[0].Given) {
-			lacks := func(t study) bool { return !t.sweeps[0].cells[0].Params.Has(name) }
-			if !slices.Contains(shared, name) && !slices.ContainsFunc(studies, lacks) {
-				shared = append(shared, name)
-			}
-		}
-	}
-	bySetting := map[string][]sweep{}
-	for _, s := range all {
-		setting := arguments(s.cells[0], shared)
-		bySetting[setting] = append(bySetting[setting], s)
-	}
-	for _, s := range all {
-		met := bySetting[arguments(s.cells[0], shared)]
-		absent := func(name string) bool {
-			return !slices.ContainsFunc(met, func(s sweep) bool { return s.cells[0].Experiment == name })
-		}
-		if len(names) > 1 && len(met) <= mostBars && !slices.ContainsFunc(names, absent) {
-			return meeting(met, names, shared)
-		}
-	}
-	return section{}, false
+// A contest is the cells of several experiments that share their headline.
+type contest struct {
+	experiments []string
+	// entries has a sweep for each cell, the largest first.
+	entries []sweep
+	// shared names the parameters that all the experiments have and some were given.
+	shared []string
 }
 
-func meeting(met []sweep, experiments, shared []string) (section, bool) {
-	m, setting := met[0].headline(), arguments(met[0].cells[0], shared)
-	name := func(c *bench.Cell) string {
-		own := slices.DeleteFunc(slices.Clone(c.Given), func(name string) bool { return slices.Contains(shared, name) })
-		if own := (sweep{}).label(c, own...); own != "" {
-			return c.Experiment + " " + own
+func contestOf(studies []study) (k contest) {
+	for _, s := range studies {
+		k.experiments = append(k.experiments, s.Name)
+		for _, sw := range s.sweeps {
+			for _, c := range sw.cells {
+				k.entries = append(k.entries, sweep{sw.run, []*bench.Cell{c}})
+			}
 		}
-		return c.Experiment
 	}
+	slices.SortStableFunc(k.entries, func(a, b sweep) int { return cmp.Compare(at(b.cells[0], size), at(a.cells[0], size)) })
+	for _, s := range k.entries {
+		for _, name := range slices.Concat([]string{size}, s.cells[0].Given) {
+			lacks := func(t study) bool { return !t.sweeps[0].cells[0].Params.Has(name) }
+			if !slices.Contains(k.shared, name) && !slices.ContainsFunc(studies, lacks) {
+				k.shared = append(k.shared, name)
+			}
+		}
+	}
+	return k
+}
+
+// name tells a cell from its rivals at the same setting.
+func (k contest) name(c *bench.Cell) string {
+	own := slices.DeleteFunc(slices.Clone(c.Given), func(name string) bool { return slices.Contains(k.shared, name) })
+	return strings.TrimSpace(c.Experiment + " " + sweep{}.label(c, own...))
+}
+
+// meetings groups the entries that agree on the named parameters, the largest
+// first. It keeps the groups in which every experiment takes part, if one chart
+// can hold them.
+func (k contest) meetings(names []string) (groups [][]sweep) {
+	index := map[string]int{}
+	for _, s := range k.entries {
+		setting := arguments(s.cells[0], names)
+		if _, ok := index[setting]; !ok {
+			index[setting], groups = len(groups), append(groups, nil)
+		}
+		groups[index[setting]] = append(groups[index[setting]], s)
+	}
+	return slices.DeleteFunc(groups, func(met []sweep) bool {
+		experiments, rivals := map[string]bool{}, map[string]bool{}
+		for _, s := range met {
+			experiments[s.cells[0].Experiment], rivals[k.name(s.cells[0])] = true, true
+		}
+		return len(experiments) < len(k.experiments) || len(rivals) > mostBars
+	})
+}
+
+// section draws the experiments along each parameter that they all swept, and
+// ranks them at the largest setting that they all ran. It is empty if they do
+// not differ, or never meet.
+func (k contest) section() section {
+	out := section{Title: list(k.experiments) + ", side by side"}
+	for _, axis := range k.shared {
+		others := slices.DeleteFunc(slices.Clone(k.shared), func(name string) bool { return name == axis })
+		for _, met := range k.meetings(others) {
+			if f, ok := k.trend(met, axis); ok {
+				f.Setting = arguments(met[0].cells[0], others)
+				out.Figures = append(out.Figures, f)
+				break
+			}
+		}
+	}
+	var leader string
+	for _, met := range k.meetings(k.shared) {
+		switch winner, text := k.rank(met); {
+		case text == "":
+		case out.Findings == nil:
+			leader, out.Findings, out.Figures = winner, []finding{{Text: text + "."}}, append(out.Figures, k.bars(met))
+		case winner != "" && winner != leader:
+			out.Findings = append(out.Findings, finding{Text: strings.Replace(text, "With", "But with", 1) + "."})
+			return out
+		}
+	}
+	return out
+}
+
+// rank sets the best cell of each experiment beside the others' best. A tie has
+// no winner, and no text either unless some of the cells differ.
+func (k contest) rank(met []sweep) (winner, text string) {
+	m := met[0].headline()
+	var cells, best []*bench.Cell
+	for _, s := range met {
+		cells = append(cells, s.cells[0])
+	}
+	cells = bestFirst(slices.DeleteFunc(cells, func(c *bench.Cell) bool { return !whole(c, m) }), m)
+	for _, c := range cells {
+		if !slices.ContainsFunc(best, func(b *bench.Cell) bool { return b.Experiment == c.Experiment }) {
+			best = append(best, c)
+		}
+	}
+	if len(best) < 2 || !apart(cells[0], cells[len(cells)-1], m) {
+		return "", ""
+	}
+	if text = ranking(best, m, k.name); text == "" {
+		text = fmt.Sprintf("%s and %s do not clearly differ in %s (%s against %s)", k.name(best[0]), k.name(best[1]), m.noun(), m.spell(mean(best[0], m)), m.spell(mean(best[1], m)))
+	} else if apart(best[0], best[1], m) {
+		winner = best[0].Experiment
+	}
+	if setting := arguments(best[0], k.shared); setting != "" {
+		text = "With " + setting + ", " + text
+	}
+	return winner, text
+}
+
+// trend draws the headline against a parameter, if every experiment swept it.
+func (k contest) trend(met []sweep, axis string) (figure, bool) {
+	// The rivals become the values of one more parameter, in a sweep of their own.
+	const rival = "experiment"
+	var all sweep
+	var commands []string
+	for _, experiment := range k.experiments {
+		var own sweep
+		for _, s := range met {
+			if c := s.cells[0]; c.Experiment == experiment {
+				own.run, own.cells = s.run, append(own.cells, c)
+			}
+		}
+		if own = own.along(axis); !own.numeric(axis) || len(own.split(axis)) < 2 {
+			return figure{}, false
+		}
+		for _, line := range own.split(own.varying(axis)...) {
+			commands = append(commands, line.command())
+			for _, c := range line.cells {
+				twin := *c
+				twin.Given, twin.Params = []string{rival, axis}, param.Values{rival: param.Value(k.name(c)), axis: c.Params[axis]}
+				all.cells = append(all.cells, &twin)
+			}
+		}
+	}
+	m := all.headline()
+	f := all.trend(m, axis)
+	f.Data.Command = strings.Join(slices.Compact(commands), "\n")
+	return f, slices.ContainsFunc(all.cells, func(c *bench.Cell) bool { return apart(c, all.cells[0], m) })
+}
+
+// bars draws the headline of every cell at one setting.
+func (k contest) bars(met []sweep) figure {
+	m := met[0].headline()
 	var cells []*bench.Cell
 	data := listing{Table: table.Table{Header: []string{"cell", m.Name}, Figures: 1}}
 	for _, s := range met {
-		if c := s.cells[0]; !slices.ContainsFunc(cells, func(d *bench.Cell) bool { return name(d) == name(c) }) {
+		if c := s.cells[0]; !slices.ContainsFunc(cells, func(d *bench.Cell) bool { return k.name(d) == k.name(c) }) {
 			cells = append(cells, c)
-			data.Rows, data.Command = append(data.Rows, []string{name(c), table.Estimate(c, m.Metric)}), data.Command+s.command()+"\n"
+			data.Rows, data.Command = append(data.Rows, []string{k.name(c), table.Estimate(c, m.Metric)}), data.Command+s.command()+"\n"
 		}
 	}
 	bars := m.bars(cells)
 	for _, c := range cells {
-		bars.Rows = append(bars.Rows, bar(name(c), slices.Index(experiments, c.Experiment), c, m))
+		bars.Rows = append(bars.Rows, bar(k.name(c), slices.Index(k.experiments, c.Experiment), c, m))
 	}
-	var opening string
-	if setting != "" {
-		opening = "With " + setting + ", "
-	}
-	out := section{
-		Title:   list(experiments) + ", side by side",
-		Figures: []figure{{Title: capital(m.noun()) + " by experiment", Setting: setting, Caption: "Means with their 95% intervals.", Chart: bars, Data: data}},
-	}
-	if cells = slices.DeleteFunc(cells, func(c *bench.Cell) bool { return !whole(c, m) }); len(cells) > 1 {
-		if text := ranking(cells, m, name); text != "" {
-			out.Findings = []finding{{Text: opening + text + "."}}
-		}
-	}
-	return out, out.Findings != nil
+	return figure{Title: capital(m.noun()) + " by experiment", Setting: arguments(cells[0], k.shared), Caption: "Means with their 95% intervals.", Chart: bars, Data: data}
 }

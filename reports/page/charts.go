@@ -30,7 +30,7 @@ func point(x float64, c *bench.Cell, m metric) chart.Point {
 // data tabulates some metrics of each cell.
 func (s sweep) data(metrics ...metric) listing {
 	names := s.varying()
-	t := table.Table{Header: slices.Clone(names), Rows: make([][]string, len(s.cells))}
+	t := table.Table{Header: table.Headings(s.declared(), names), Rows: make([][]string, len(s.cells))}
 	column := func(header string, text func(*bench.Cell) string) {
 		t.Header, t.Figures = append(t.Header, header), t.Figures+1
 		for i, c := range s.cells {
@@ -68,7 +68,7 @@ func (s sweep) caveat(m metric) string {
 // trend draws a metric against a numeric parameter, with a line for each
 // combination of the others.
 func (s sweep) trend(m metric, name string) figure {
-	lines := chart.Lines{X: chart.Axis{Label: name}, Y: m.axis(s.cells)}
+	lines := chart.Lines{X: chart.Axis{Label: m.parameter(name)}, Y: m.axis(s.cells)}
 	for _, g := range s.along(name).split(name) {
 		lines.X.At = append(lines.X.At, at(g.cells[0], name))
 	}
@@ -87,7 +87,7 @@ func (s sweep) trend(m metric, name string) figure {
 		}
 		lines.Series = append(lines.Series, measured, theory)
 	}
-	return figure{Title: fmt.Sprintf("%s against %s", capital(m.noun()), name), Caption: "Means in their 95% intervals." + s.caveat(m), Chart: lines, Data: s.data(m)}
+	return figure{Title: fmt.Sprintf("%s against %s", capital(m.noun()), m.parameter(name)), Caption: "Means in their 95% intervals." + s.caveat(m), Chart: lines, Data: s.data(m)}
 }
 
 func bar(name string, colour int, c *bench.Cell, m metric) chart.Row {
@@ -116,7 +116,7 @@ func (s sweep) bars(m metric) figure {
 			bars.Rows = append(bars.Rows, bar(s.label(c, names...), colour, c, m))
 		}
 	}
-	return figure{Title: fmt.Sprintf("%s by %s", capital(m.noun()), list(names)), Caption: "Means with their 95% intervals.", Chart: bars, Data: s.data(m)}
+	return figure{Title: fmt.Sprintf("%s by %s", capital(m.noun()), m.parameter(list(names))), Caption: "Means with their 95% intervals.", Chart: bars, Data: s.data(m)}
 }
 
 // tradeOff draws the headline against its cost. Cells along a numeric parameter
@@ -135,7 +135,7 @@ func (s sweep) tradeOff() (figure, bool) {
 	caption, dials := "Means, with the 95% interval of "+m.noun()+".", s.axes()
 	style, names := chart.Dots, s.varying()
 	if len(dials) > 0 {
-		style, names, caption = chart.Curve, s.varying(dials[0]), fmt.Sprintf("Each line follows %s. %s", dials[0], caption)
+		style, names, caption = chart.Curve, s.varying(dials[0]), fmt.Sprintf("Each line follows %s. %s", m.parameter(dials[0]), caption)
 	}
 	groups, series := s.series(names...)
 	lo, hi := math.Inf(1), math.Inf(-1) // of the cost for each unit of the headline

@@ -64,7 +64,7 @@ func (s sweep) effect(name string) effect {
 	}
 	none := effect{tier: 2, metric: 1}
 	if line, m := lines[0], s.headline(); len(line.cells) > 1 && line.cells[0].Len() > 1 && !slices.ContainsFunc(line.cells, func(c *bench.Cell) bool { return !whole(c, m) }) {
-		none.text = fmt.Sprintf("%s%s makes no clear difference to %s, at about %s", line.opening(), name, m.noun(), m.spell(mean(line.cells[0], m)))
+		none.text = fmt.Sprintf("%s%s makes no clear difference to %s, at about %s", line.opening(), m.parameter(name), m.noun(), m.spell(mean(line.cells[0], m)))
 	}
 	return none
 }
@@ -89,19 +89,24 @@ func (s sweep) contrast(name string, m metric) string {
 	if !apart(first, last, m) {
 		return ""
 	}
-	text := fmt.Sprintf("raising %s from %s to %s takes %s from %s to %s", name, first.Params[name], last.Params[name], m.noun(), m.spell(mean(first, m)), m.spell(mean(last, m)))
+	text := fmt.Sprintf("raising %s from %s to %s takes %s from %s to %s", m.parameter(name), first.Params[name], last.Params[name], m.noun(), m.spell(mean(first, m)), m.spell(mean(last, m)))
 	if cost, ok := dearest(first, last, m); ok && apart(first, last, cost) {
 		text += fmt.Sprintf(", and %s from %s to %s", cost.noun(), cost.spell(mean(first, cost)), cost.spell(mean(last, cost)))
 	}
 	return text
 }
 
-// ranking sets the best cell beside the worst and the runner-up, with its cost.
-func ranking(cells []*bench.Cell, m metric, name func(*bench.Cell) string) string {
+func bestFirst(cells []*bench.Cell, m metric) []*bench.Cell {
 	cells = slices.SortedStableFunc(slices.Values(cells), func(a, b *bench.Cell) int { return cmp.Compare(mean(a, m), mean(b, m)) })
 	if m.Better == bench.Higher {
 		slices.Reverse(cells)
 	}
+	return cells
+}
+
+// ranking sets the best cell beside the worst and the runner-up, with its cost.
+func ranking(cells []*bench.Cell, m metric, name func(*bench.Cell) string) string {
+	cells = bestFirst(cells, m)
 	best, second, worst := cells[0], cells[1], cells[len(cells)-1]
 	if !apart(best, worst, m) {
 		return ""

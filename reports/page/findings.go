@@ -187,7 +187,7 @@ func (s sweep) theory() []string {
 	var near, texts []string
 	widest, cells := 0.0, 0
 	for _, declared := range s.declared().Metrics {
-		m, gap, n := metric{declared}, 0.0, 0
+		m, gap, worst, n, outside := metric{declared}, 0.0, 0.0, 0, 0
 		var departs *bench.Cell
 		for _, c := range s.cells {
 			expected, ok := c.Expected[m.Name]
@@ -195,15 +195,25 @@ func (s sweep) theory() []string {
 				continue
 			}
 			sum := c.Summary(m.Name)
-			off := math.Abs(sum.Mean - expected)
+			off := math.Abs(sum.Mean/expected - 1)
 			// The whole interval is about four standard errors; theory is often a limit.
-			if off > sum.CI95[1]-sum.CI95[0]+0.02*math.Abs(expected) {
-				departs = c
+			if off > (sum.CI95[1]-sum.CI95[0])/math.Abs(expected)+0.02 && off > worst {
+				departs, worst = c, off
 			}
-			gap, n = max(gap, off/math.Abs(expected)), n+1
+			if off > 1e-9 && (expected < sum.CI95[0] || sum.CI95[1] < expected) {
+				outside++
+			}
+			gap, n = max(gap, off), n+1
 		}
 		if departs != nil {
-			texts = append(texts, fmt.Sprintf("the mean of %s departs from theory%s: %s, against %s expected", m.noun(), strings.TrimSuffix(" at "+arguments(departs, s.varying()), " at "), m.spell(mean(departs, m)), m.spell(departs.Expected[m.Name])))
+			where := strings.TrimSuffix(" at "+arguments(departs, s.varying()), " at ")
+			switch {
+			case n > 1 && outside == n:
+				where = fmt.Sprintf(" in all %d cells, as%s", n, where)
+			case n > 1:
+				where = fmt.Sprintf(" in %d of %d cells, as%s", outside, n, where)
+			}
+			texts = append(texts, fmt.Sprintf("the mean of %s departs from theory%s: %s, against %s expected", m.noun(), where, m.spell(mean(departs, m)), m.spell(departs.Expected[m.Name])))
 		} else if n > 0 {
 			near, widest, cells = append(near, m.noun()), max(widest, gap), max(cells, n)
 		}

@@ -66,6 +66,19 @@ func spread(name string, slowdown float64) *bench.Experiment {
 	}
 }
 
+// level takes ten rounds at any size, which its theory has right at n=256 alone.
+var level = &bench.Experiment{
+	Name: "level", Params: param.Set{nodes}, Metrics: []bench.Metric{bench.Rounds, bench.Complete},
+	Trial: func(t *bench.Trial) error {
+		t.Set("rounds", 10)
+		t.SetBool("complete", true)
+		return nil
+	},
+	Expected: func(s bench.Setup) map[string]float64 {
+		return map[string]float64{"rounds": map[int]float64{16: 4, 256: 10, 65536: 10.1}[s.Params.Int("n")]}
+	},
+}
+
 // vote agrees whenever n > 3m, and less often the further past that it is.
 var vote = &bench.Experiment{
 	Name: "vote", Params: param.Set{nodes, param.Int("m", 1, 0, 9, "traitors")},

@@ -39,11 +39,17 @@ func samples() []sample {
 		{"loss", of(run(fast, 0, modes, "loss=0,0.2,0.4,0.6")), []string{
 			"raising loss from 0 to 0.4", "Rounds against loss", "Completion against loss", "of the trials of spread mode=lazy loss=0.6 completed", "Only some trials have a figure",
 		}},
-		{"bars", of(run(slow, 0, modes, "loss=0,0.5")), []string{"Rounds by mode and loss", "rounds departs from theory at mode=eager loss=0:"}},
+		{"bars", of(run(slow, 0, modes, "loss=0,0.5")), []string{"Rounds by mode and loss", "rounds departs from theory in all 3 cells, as at mode="}},
 		{"lone", of(run(fast, 0)), []string{"Distribution of rounds", "for 100 bytes per node"}},
 		{"boundary", of(run(vote, 0, "n=3,4,5,6,7,8,9,10", "m=1,2,3")), []string{"Agreement over n and m", "Agreement holds in every trial from n=4 at m=1, n=7 at m=2 and n=10 at m=3"}},
 		{"attack", of(run(siege, 0, "defence=none,probes")), []string{"defence=probes has lower pollution than defence=none", "ROC curve", "Indegree", "Hops", "Variance", "Nothing moves visibly after"}},
 		{"rivals", of(run(fast, 0, "n=64,256"), run(spread("other", 2), 0, "n=16,256,1024")), []string{"With n=256, spread needs 50% fewer rounds than other"}},
+		{"crossing", of(run(fast, 0, "mode=lazy,eager", "n=16,256,65536"), run(level, 0, "n=16,256,65536")), []string{
+			"With n=65536, level needs 3", "% fewer rounds than spread eager (10 against", "But with n=256, spread eager needs",
+			"hearsay run spread mode=eager n=16,256,65536 --trials 30 --seed 0\nhearsay run level n=16,256,65536", "departs from theory in 2 of 3 cells, as at n=16: 10, against 4",
+		}},
+		{"tie", of(run(fast, 0, "mode=lazy,eager"), run(level, 0)), []string{"do not clearly differ in rounds", "Rounds by experiment"}},
+		{"ladders", of(run(fast, 0, "n=16,256"), run(level, 0, "n=10,1000")), []string{"spread and level, side by side"}},
 		{"change", page.Of([]string{"old.jsonl", "new.jsonl"}, []*bench.Results{run(fast, 0, modes, "loss=0,0.5"), run(slow, 1, modes, "loss=0,0.5")}), []string{
 			"Regression: ", "which is worse", "Change in rounds", "hearsay compare old.jsonl new.jsonl",
 		}},

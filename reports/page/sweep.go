@@ -192,7 +192,7 @@ func (s sweep) series(names ...string) ([]sweep, []chart.Series) {
 		return slices.IndexFunc(s.split(names...), func(g sweep) bool { return slices.Contains(g.cells, c) })
 	}
 	for i, g := range groups {
-		series[i] = chart.Series{Name: s.label(g.cells[0], names...), Colour: i}
+		series[i] = chart.Series{Name: s.label(g.cells[0], names...), Colour: i, Variant: i / chart.Colours}
 		if len(names) > 1 && !s.paired() && len(s.split(names[1:]...)) <= chart.Variants {
 			series[i].Colour, series[i].Variant = place(g.cells[0], names[0]), place(g.cells[0], names[1:]...)
 		}

@@ -92,6 +92,14 @@ func (m metric) noun() string {
 	return noun
 }
 
+// parameter names a parameter beside the metric, which may be its namesake.
+func (m metric) parameter(name string) string {
+	if name == m.Name {
+		return "the parameter " + name
+	}
+	return name
+}
+
 func (m metric) isShare() bool { return m.Proportion || m.Unit == bench.Share }
 
 // countable reports whether there can be fewer of it, as of "bytes per node".

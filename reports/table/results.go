@@ -58,12 +58,7 @@ func Sweep(cells []*bench.Cell) Table {
 	if !slices.Contains(varying, "n") && differ(func(c *bench.Cell) string { return c.Params.Text("n") }) {
 		varying = append(varying, "n") // set by topology files
 	}
-	t := Table{Title: first.Experiment, Header: slices.Clone(varying), Rows: make([][]string, len(cells))}
-	for i, name := range varying {
-		if _, clash := first.Declared.Metric(name); clash {
-			t.Header[i] += "=" // as typed, to tell the parameter rounds from the metric
-		}
-	}
+	t := Table{Title: first.Experiment, Header: Headings(first.Declared, varying), Rows: make([][]string, len(cells))}
 	for _, name := range append(slices.Clone(first.Given), "n") {
 		if arg := " " + name + "=" + first.Params.Text(name); first.Params.Has(name) && !slices.Contains(varying, name) && !strings.Contains(t.Title+" ", arg+" ") {
 			t.Title += arg
@@ -88,6 +83,17 @@ func Sweep(cells []*bench.Cell) Table {
 	return t
 }
 
+// Headings returns the headings of some parameters' columns.
+func Headings(d *bench.Declaration, params []string) []string {
+	headings := slices.Clone(params)
+	for i, name := range params {
+		if _, clash := d.Metric(name); clash {
+			headings[i] += "=" // as typed, to tell the parameter rounds from the metric
+		}
+	}
+	return headings
+}
+
 func (t *Table) addColumn(name string, cells []*bench.Cell, text func(*bench.Cell) string) {
 	t.Header = append(t.Header, name)
 	t.Figures++
@@ -106,13 +112,13 @@ func (t *Table) addMetricColumns(cells []*bench.Cell) {
 			t.addColumn("expected", cells, func(c *bench.Cell) string { return Number(c.Theory(m.Name)) })
 		}
 		if i == 0 && !m.Proportion {
-			t.addColumn("p99", cells, func(c *bench.Cell) string { return Number(c.Summary(m.Name).P99) + mark(c, m) })
+			t.addColumn("p99 of trials", cells, func(c *bench.Cell) string { return Number(c.Summary(m.Name).P99) + mark(c, m) })
 		}
 	}
 }
 
 func (t *Table) addMetricRows(c *bench.Cell) {
-	t.Header = []string{"metric", "mean", "95% interval", "expected", "sd", "min", "p50", "p99", "max"}
+	t.Header = []string{"metric", "mean", "95% interval", "expected", "sd", "min", "p50 of trials", "p99 of trials", "max"}
 	t.Figures, t.Rows = len(t.Header)-1, nil
 	for _, m := range c.Declared.Metrics {
 		s, interval := c.Summary(m.Name), "–"

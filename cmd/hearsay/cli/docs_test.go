@@ -115,9 +115,9 @@ func checkArguments(p *Program, command string, args []string) (err error) {
 	case command == "check":
 		_, _, err = props.Select(p.properties(), args)
 	case command == "run" && len(args) > 1:
-		var e *bench.Experiment
-		if e, err = bench.Find(p.experiments(), args[0]); err == nil {
-			_, err = e.Parameters().Sweep(args[1:])
+		var experiments []*bench.Experiment
+		if experiments, err = p.named(args[0]); err == nil {
+			_, err = parametersOf(experiments).Sweep(args[1:])
 		}
 	}
 	return err

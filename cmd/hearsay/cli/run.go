@@ -34,15 +34,17 @@ type runFlags struct {
 func runCommand(p *Program) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run EXPERIMENT [key=v1,v2 ...] | SUITE",
+		Use:   "run EXPERIMENT[,EXPERIMENT ...] [key=v1,v2 ...] | SUITE",
 		Short: "Measure an experiment over every combination of some values, or run a suite",
 		Long: `Run seeded trials of an experiment on every combination of the values given, and
-print each metric's mean and 95% interval beside what theory expects.
+print each metric's mean and 95% interval beside what theory expects. Of several
+experiments, each gets the parameters that it declares.
 
 A suite is a .toml file of sweeps, or one of overview, papers and ci.
 "hearsay list" shows the experiments, and "hearsay list NAME" one's parameters.`,
 		Example: `  hearsay run overview --report report.html
   hearsay run rumor mode=push,pull,push-pull n=1e4 loss=0,10%
+  hearsay run koorde,chord base=2,log n=128,1024,8192 --report dht.html
   hearsay run average topology=network.graphml --trials 100 --format csv
   hearsay run rumor n=2^10,2^14,2^18 --precision 1% --out rumor.jsonl --resume
   hearsay run study.toml --shard 2/8 --out part2.jsonl
