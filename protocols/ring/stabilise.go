@@ -88,7 +88,7 @@ func (s *State) onNotify(n *Node, m Message) {
 			s.handKeys(n, m.self.ID, func(key uint64) bool { return !s.owns(key) })
 		}
 	}
-	if s.next == n.ID() || s.Precedes(m.self.Key) && s.next != m.self.ID {
+	if s.Precedes(m.self.Key) && s.next != m.self.ID { // a lone node precedes every key
 		s.follow(n, s.Successors(), []Peer{m.self})
 	}
 	n.Send(m.self.ID, s.tell(n, neighbours))
