@@ -105,6 +105,17 @@ func TestFromEightLinksOnRobustOpensOneARoundInEight(t *testing.T) {
 	}
 }
 
+func TestRobustAnswersAHelloWithHalfOfItsMass(t *testing.T) {
+	p := &aggregate.Robust{Initial: func(sim.ID) float64 { return 6 }}
+	net, _ := sim.New(p, sim.Config{Graph: topology.Complete(2)})
+	simtest.Do(net, 0, func(n *sim.Node[aggregate.Transfer], s *aggregate.Ledger) {
+		sent := n.Capture(nil, func() { p.Receive(n, s, 1, aggregate.Transfer{Kind: aggregate.Hello}) })
+		if want := (aggregate.Transfer{Kind: aggregate.Given, Total: aggregate.Mass{Sum: 3, Weight: 0.5}}); len(sent) != 1 || sent[0].Msg != want {
+			t.Errorf("it sends %v, not %v", sent, want)
+		}
+	})
+}
+
 func ExampleExchange() {
 	fmt.Println(aggregate.Exchange{Value: 3}, aggregate.Exchange{Value: 5, Reply: true})
 	// Output: offer 3 reply 5

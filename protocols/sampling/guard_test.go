@@ -120,7 +120,7 @@ func TestTheSearchForAFairEntryIsAsLongAsAnEntrysShareOfTheTable(t *testing.T) {
 	g := &Guard{Protocol: New("healer", Views{C: 2}), C: 2}
 	simtest.Do(start(t, g, 2), 0, func(n *node, s *State) {
 		s.Heard = &Tally{slots: make([]slot, 32), total: 1, used: 1, top: 7}
-		s.Heard.slots[0], s.Heard.slots[1] = slot{id: 5, count: 1}, slot{id: 6, count: 7}
+		copy(s.Heard.slots, []slot{{id: 5, count: 1}, {id: 6, count: 7}, {id: 7, count: 2}}) // fair, shunned, and neither
 		for s.Heard.Count(6) == 0 {
 			s.Heard.secret++
 		}
