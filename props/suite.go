@@ -82,7 +82,7 @@ type Claim[S, M any] struct {
 	Watch func(r *Run[S, M]) func(stepped sim.ID) error
 
 	// Stay returns how many rounds an Eventually claim must go on being true:
-	// Assume.Horizon by default. It should outlast the protocol's timeouts.
+	// Assume.Horizon by default, and at least 3. It should outlast the protocol's timeouts.
 	Stay func(c Case) int
 
 	// Assume, Draw and Admits, if set, add to the suite's for this claim.

@@ -69,6 +69,14 @@ func samplingSuite(protocol samplerFactory) *props.Suite[sampling.State, samplin
 		confine(s.Claim(name), "A defence may hold entries back.", "defence", "none")
 	}
 	s.Claim("connected").Doc += " It takes rejoin: without it, an overlay that has split stays so."
+	s.Claim("connected").Stay = func(c props.Case) int {
+		// Cyclon takes a link out of the view while it waits for the answer, so
+		// the views of a tiny network keep parting for a moment.
+		if c.Params.Text("policy") == "cyclon" {
+			return 3
+		}
+		return 12
+	}
 	s.Claims = append(s.Claims, samplerClaim{
 		Name: "exchanges", Kind: props.Always, Watch: exchangesAsPublished, Checks: 100,
 		Doc: "Each request gets one reply, under its tag. A node with a full view sends half a view, or under Newscast all of it and itself.",
