@@ -43,8 +43,7 @@ func (p *Protocol) Receive(n *ring.Node, s *ring.State, from sim.ID, m ring.Mess
 }
 
 // closestPreceding returns the last finger between the successor and the key, or
-// else the successor. In a table that a joining node has borrowed, it may pass over
-// a closer one.
+// else the successor.
 func closestPreceding(s *ring.State, key uint64) sim.ID {
 	fingers, first := s.Table(), s.Key()+1
 	i := likelyFinger(s, key)

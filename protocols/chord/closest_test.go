@@ -1,8 +1,6 @@
 package chord
 
 import (
-	"cmp"
-	"slices"
 	"testing"
 
 	"github.com/hearsay/hearsay/protocols/ring"
@@ -22,7 +20,7 @@ func closestOfAll(s *ring.State, key uint64) sim.ID {
 }
 
 // While nodes lose their state, tables are stale or borrowed, and a finger may be
-// nearer than the successor. One whose fingers are out of order promises less.
+// nearer than the successor.
 func TestALookupGoesToTheClosestPrecedingFinger(t *testing.T) {
 	keys := []uint64{0, 8, 1<<64 - 1, 1, 2, 3, 100, 101, 1 << 20, 1 << 40, 1<<40 + 5, 1<<63 - 1, 1 << 63}
 	members, _ := ring.NewMembers(keys)
@@ -32,9 +30,6 @@ func TestALookupGoesToTheClosestPrecedingFinger(t *testing.T) {
 		r := net.Run(func() bool {
 			for id := range sim.ID(len(keys)) {
 				s := &net.States()[id]
-				if !slices.IsSortedFunc(s.Table(), func(p, q ring.Peer) int { return cmp.Compare(p.Key-s.Key(), q.Key-s.Key()) }) {
-					continue
-				}
 				for i := range 3 * len(keys) {
 					if key := keys[i/3] + uint64(i%3) - 1; !s.Precedes(key) && closestPreceding(s, key) != closestOfAll(s, key) {
 						t.Fatalf("a node that %v sends key %#x to node %d, not %d", s, key, closestPreceding(s, key), closestOfAll(s, key))
@@ -49,5 +44,13 @@ func TestALookupGoesToTheClosestPrecedingFinger(t *testing.T) {
 		if r.Err() != nil {
 			t.Fatal(r.Err())
 		}
+	}
+}
+
+func TestLoadingAheadPassesOverANodeThatHasNotStarted(t *testing.T) {
+	members, _ := ring.RandomMembers(2, 1)
+	p, _ := New(ring.Config{Members: members, Static: true})
+	if sum := p.PreloadFor(make([]ring.State, 2), make([]sim.Envelope[ring.Message], 1)); sum != 0 {
+		t.Errorf("it read %d from nothing", sum)
 	}
 }

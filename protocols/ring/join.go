@@ -40,7 +40,7 @@ func (s *State) onReport(n *Node, m Message) {
 	case m.purpose == forJoin:
 		if s.follow(n, s.Successors(), found); len(s.Table()) == 0 {
 			// The predecessor's table is nearly right, and will do until a survey.
-			s.setRoutes(n, s.Successors(), m.table)
+			s.setRoutes(n, s.Successors(), slices.SortedFunc(slices.Values(m.table), s.nearer))
 		}
 		s.joining = 0
 	case s.surveying && m.key == s.wanted:

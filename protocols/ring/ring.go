@@ -192,7 +192,12 @@ func (s *State) Far() sim.ID { return s.far }
 func (s *State) Successors() []Peer { return s.routes[0] }
 
 // Table returns the geometry's nodes: Chord's fingers, or Koorde's pointers.
-func (s *State) Table() []Peer { return s.routes[1] }
+func (s *State) Table() []Peer {
+	if s.links == nil {
+		return nil // the node has not started
+	}
+	return s.routes[1]
+}
 
 // Routes returns the table or else the successors, without a branch.
 func (s *State) Routes(table bool) []Peer {

@@ -121,7 +121,7 @@ func (s *State) follow(n *Node, peers ...[]Peer) {
 		list = append(list, more...)
 	}
 	list = slices.DeleteFunc(list, func(p Peer) bool { return p.ID == n.ID() })
-	slices.SortFunc(list, func(p, q Peer) int { return cmp.Compare(p.Key-s.key, q.Key-s.key) })
+	slices.SortFunc(list, s.nearer)
 	list = slices.Compact(list)
 	if list = list[:min(len(list), s.ring.Successors)]; slices.Equal(list, s.Successors()) {
 		return
@@ -131,6 +131,9 @@ func (s *State) follow(n *Node, peers ...[]Peer) {
 		s.successorHeard, s.doubted = s.clock, true
 	}
 }
+
+// nearer orders peers round the ring from the node on. The node itself comes last.
+func (s *State) nearer(p, q Peer) int { return cmp.Compare(p.Key-s.key-1, q.Key-s.key-1) }
 
 // forget drops a node from every list. One that has no successor left takes the
 // nearest nodes it knows, and stabilisation works back from there.
