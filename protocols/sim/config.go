@@ -55,7 +55,7 @@ type Config struct {
 	MaxMessages int
 
 	// Passive promises that Tick does nothing, as in a protocol that only answers
-	// requests. But for Timed, a round then costs its messages and not its nodes.
+	// requests. Under Rounds and Cycles, a round then costs only its messages.
 	Passive bool
 	// Rushing nodes tick after all others under Rounds, so that an adversary
 	// can see a round's loyal messages before it chooses its own.
