@@ -7,12 +7,10 @@ import (
 	"github.com/hearsay/hearsay/protocols/sim/keyed"
 )
 
-// runCycle runs a round of the Cycles schedule. Messages from earlier rounds
-// arrive before the first tick, and reordered ones after the last.
-func (net *Network[S, M]) runCycle() {
+// tickInTurn has the nodes act one at a time under the Cycles schedule, once the
+// messages from earlier rounds have arrived.
+func (net *Network[S, M]) tickInTurn() {
 	w := &net.main
-	w.queueDue()
-	w.post()
 	w.drain()
 	keyed.Perm(net.keys.order.At(uint64(net.round)), net.order)
 	for ids := range slices.Chunk(net.order, block) {
@@ -31,7 +29,6 @@ func (net *Network[S, M]) runCycle() {
 			w.exchange(ids, peers)
 		}
 	}
-	w.settle()
 }
 
 // exchange is tick and drain for each node of a block, in an unobserved run. It

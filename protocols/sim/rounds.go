@@ -17,13 +17,11 @@ func (net *Network[S, M]) setUpRounds() {
 	}
 }
 
-// runLockStep runs a round of the Rounds schedule. Messages arrive in waves:
-// first those that are due from earlier and those of the ticks, in the order
-// sent, then their replies, and so on.
-func (net *Network[S, M]) runLockStep() {
+// tickInLockStep has all nodes tick under the Rounds schedule. Their messages then
+// arrive in waves: first those of the ticks, in the order sent, then their
+// replies, and so on.
+func (net *Network[S, M]) tickInLockStep() {
 	w := &net.main
-	w.queueDue()
-	w.post()
 	if net.shards != nil {
 		net.shards.tick()
 	} else {
@@ -35,7 +33,6 @@ func (net *Network[S, M]) runLockStep() {
 			w.tickBlock(w.ids[:1])
 		}
 	}
-	w.settle()
 }
 
 // tickRange has the nodes from lo up to hi tick, but for those that rush.

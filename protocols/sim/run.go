@@ -43,19 +43,28 @@ func (net *Network[S, M]) runRound() {
 		panic(net.fail(Interrupted, ctx.Err()))
 	}
 	net.beginRound()
-	switch w := &net.main; {
-	case net.schedule == Timed:
+	if net.schedule == Timed {
 		net.runTimed()
-	case net.cfg.Passive:
-		w.queueDue()
-		w.post()
-		w.settle()
-	case net.schedule == Rounds:
-		net.runLockStep()
-	default:
-		net.runCycle()
+	} else {
+		net.runUntimed()
 	}
 	net.releaseLists()
+}
+
+// runUntimed runs a round of Rounds or Cycles. Messages that are due from earlier
+// are queued ahead of the ticks' own, and reordered ones arrive last.
+func (net *Network[S, M]) runUntimed() {
+	w := &net.main
+	w.queueDue()
+	w.post()
+	switch {
+	case net.cfg.Passive:
+	case net.schedule == Rounds:
+		net.tickInLockStep()
+	default:
+		net.tickInTurn()
+	}
+	w.settle()
 }
 
 func (net *Network[S, M]) beginRound() {

@@ -46,12 +46,12 @@ func replay(all []props.Property, path string) (*props.Counterexample, error) {
 	if err != nil {
 		return nil, err
 	}
-	property, err := props.Find(all, name)
 	family, _, _ := strings.Cut(name, "/")
 	if !slices.ContainsFunc(all, func(p props.Property) bool { return strings.EqualFold(p.Family(), family) }) {
-		err = fmt.Errorf("this command has no property %.80q: go test replays the cases of your own protocol, "+
-			"and so does a command that passes its suite to cli.Main", name)
+		return nil, fmt.Errorf("%s: this command has no property %.80q: go test replays the cases of your own protocol, "+
+			"and so does a command that passes its suite to cli.Main", path, name)
 	}
+	property, err := props.Find(all, name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
