@@ -71,11 +71,7 @@ func TestAJoinerAsksOnceATimeoutAndDoesNothingElse(t *testing.T) {
 }
 
 func TestAJoinTakesOneLookup(t *testing.T) {
-	w := newWalk(t, Config{})
-	w.net.Change(3, sim.Crash)
-	w.wait(41, nil)
-	w.net.Change(3, sim.RestartLost)
-	w.wait(1, nil)
+	w := rejoined(t)
 	w.expectPeers("its predecessor's successors", w.net.States()[2].Successors(), 3, 4, 5)
 	if left := w.net.States()[3].joining; left > 0 {
 		t.Errorf("it goes on joining for %d rounds", left)

@@ -174,12 +174,19 @@ func TestASuccessorIsDoubtedUntilItNamesTheNode(t *testing.T) {
 	})
 }
 
-func TestAJoinerBorrowsItsPredecessorsTable(t *testing.T) {
+// rejoined returns a ring a round after node 3, long forgotten, has come back as new.
+func rejoined(t *testing.T) *walk {
+	t.Helper()
 	w := newWalk(t, Config{})
 	w.net.Change(3, sim.Crash)
 	w.wait(41, nil)
 	w.net.Change(3, sim.RestartLost)
 	w.wait(1, nil)
+	return w
+}
+
+func TestAJoinerBorrowsItsPredecessorsTable(t *testing.T) {
+	w := rejoined(t)
 	if s := &w.net.States()[3]; s.Successor() != 4 || !s.Damaged() || !slices.Equal(s.Table(), []Peer{{200, 1}}) {
 		t.Errorf("the joiner %v", s)
 	}
