@@ -54,6 +54,9 @@ func TestACgroupLimitsMemory(t *testing.T) {
 		child.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}}
 		switch out, err := child.CombinedOutput(); {
 		case child.Process == nil || bytes.Contains(out, []byte("--- SKIP")):
+			if os.Getenv("HEARSAY_LONG") != "" {
+				t.Fatalf("it needs a user namespace: %v %s", err, out)
+			}
 			t.Skipf("it needs a user namespace: %v %s", err, out)
 		case err != nil:
 			t.Errorf("%s: %s", name, out)
